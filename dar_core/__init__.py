@@ -1,0 +1,28 @@
+"""Diffusion as Reasoning: imagine the rest of a partly seen home, and choose where to walk."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from dar_core.errors import InputError
+    from dar_core.maps.semantic_map import SemanticMap
+    from dar_core.reasoning.reasoner import Reasoner
+    from dar_core.reasoning.result import Result
+    from dar_core.reasoning.settings import Settings
+
+__all__ = ["InputError", "Reasoner", "Result", "SemanticMap", "Settings"]
+
+_MODULES = {
+    "InputError": "errors",
+    "Reasoner": "reasoning.reasoner",
+    "Result": "reasoning.result",
+    "SemanticMap": "maps.semantic_map",
+    "Settings": "reasoning.settings",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `dar --help` does not wait for PyTorch."""
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,0 +1,30 @@
+"""The `dar` command."""
+
+import sys
+
+import typer
+
+from dar_core.commands.train import train
+from dar_core.errors import InputError
+
+dar = typer.Typer(
+    help="Imagine the rest of a home with a diffusion model, and walk to where the target should be.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (train,):
+    dar.command()(command)
+dar.callback()(lambda: None)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        dar(arguments, prog_name="dar")
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+if __name__ == "__main__":
+    main()

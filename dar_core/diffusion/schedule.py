@@ -1,0 +1,48 @@
+"""How much noise each timestep holds, and the order in which a run visits the timesteps."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+CLEAN = -1  # the timestep of a map with no noise
+Spacing = Literal["even", "focused"]
+
+# Focused steps, as shares of the schedule: above 0.85 there is little to decide, and below 0.25 nothing.
+_FOCUS = ((0.0, 0.08, 0.85, 1.0), (1.0, 0.84, 0.42, 0.25))
+
+
+class Schedule:
+    """DDPM's linear betas, rescaled to `length` timesteps: x_t = signal[t] x_0 + noise[t] z (Eq. 1)."""
+
+    def __init__(self, length: int = 1000) -> None:
+        self.length = length
+        betas = np.linspace(1e-4, 0.02, length) * 1000 / length
+        alpha_bar = np.append(np.cumprod(1 - betas), 1.0)  # the last entry is CLEAN's
+        self.signal = np.sqrt(alpha_bar)
+        self.noise = np.sqrt(1 - alpha_bar)
+
+    def timesteps(self, steps: int, spacing: Spacing) -> list[int]:
+        """Up to `steps` distinct timesteps, from the noisiest down."""
+        if spacing == "even":
+            shares = 1 - np.arange(steps) / steps
+        else:
+            shares = np.interp(np.linspace(0, 1, steps), *_FOCUS)
+        return sorted({max(round(share * self.length) - 1, 0) for share in shares}, reverse=True)
+
+
+def itinerary(timesteps: Sequence[int], jump: int = 1, repeats: int = 0) -> list[int]:
+    """The timesteps that a run passes through, ending on CLEAN. A rise is one of RePaint's resampling jumps.
+
+    Every stretch of `jump` steps but the first few is denoised `repeats` times in all.
+    """
+    stops = [timesteps[0]]
+    for index in range(1, len(timesteps)):
+        stops.append(timesteps[index])
+        if index >= jump and (len(timesteps) - 1 - index) % jump == 0:
+            stops += list(timesteps[index - jump : index + 1]) * (repeats - 1)
+    return [*stops, CLEAN]
+
+
+def network_calls(stops: Sequence[int]) -> int:
+    return int((np.diff(stops) < 0).sum())

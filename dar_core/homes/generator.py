@@ -1,0 +1,28 @@
+"""Endless whole homes."""
+
+import numpy as np
+from numpy.random import Generator
+
+from dar_core.errors import InputError
+from dar_core.homes.furnishing import furnish
+from dar_core.homes.layout import arrange
+from dar_core.homes.walls import build
+from dar_core.maps.semantic_map import SemanticMap
+
+AREA_RANGE_M2 = (25.0, 250.0)
+
+
+def generate_home(rng: Generator, area_m2: float | None = None) -> SemanticMap:
+    """A furnished home within 15% of `area_m2`. By default the area is drawn at random, and is most often near 85 m²."""
+    low, high = AREA_RANGE_M2
+    if area_m2 is None:
+        area_m2 = float(np.exp(rng.triangular(np.log(low), np.log(90), np.log(high))))
+    if not low <= area_m2 <= high:
+        raise InputError(f"Homes are {low:g} to {high:g} m², not {area_m2:g}.")
+    asked = area_m2
+    while True:
+        plan = build(rng, arrange(rng, asked))
+        built = plan.shell.area_m2(np.count_nonzero(~plan.shell.blocks_view))
+        if max(low, 0.85 * area_m2) <= built <= min(high, 1.15 * area_m2):
+            return furnish(rng, plan)
+        asked *= (area_m2 / built) ** 0.5

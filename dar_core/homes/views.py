@@ -1,0 +1,123 @@
+"""Partial views of a whole home: what a walk shows, or random patches."""
+
+import math
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from dar_core.errors import InputError
+from dar_core.maps.grid import Cell, Mask, as_cell, bounding_box, cells_of, grow, shrink, touching
+from dar_core.maps.semantic_map import SemanticMap, reframe
+from dar_core.maps.vocabulary import FLOOR
+
+RANGE_M = 5.0
+FIELD_OF_VIEW = math.radians(79)
+
+
+class Eye:
+    """Looks round a whole home, and remembers in `seen` every cell that it has had in view.
+
+    With `shadows`, low furniture hides the floor behind it, as it does from a robot's camera.
+    """
+
+    def __init__(self, home: SemanticMap, range_m: float = RANGE_M, shadows: bool = False) -> None:
+        self.seen = np.zeros(home.shape, bool)
+        self._opaque = home.blocks_view
+        self._raised = home.labels != FLOOR if shadows else None
+        self._reach = home.cells(range_m)
+
+    def look(self, cell: Cell, heading: float | None = None) -> None:
+        """Look all round, or through the camera along `heading` (radians from +row toward +col)."""
+        reach = self._reach
+        rays, ray_of_cell, distance = _polar_tables(reach)
+        top, left = cell[0] - reach, cell[1] - reach
+        square = slice(top, cell[0] + reach + 1), slice(left, cell[1] + reach + 1)
+
+        def before(blockers: Mask) -> Mask:
+            hits = blockers.ravel().take(rays)
+            hits[:, -1] = True
+            depth = hits.argmax(axis=1).astype(np.int16)
+            if heading is not None:
+                off_axis = (np.arange(len(rays)) * math.tau / len(rays) - heading + math.pi) % math.tau - math.pi
+                depth[np.abs(off_axis) > FIELD_OF_VIEW / 2] = 0
+            return (distance <= depth.take(ray_of_cell)) & ~blockers
+
+        opaque = reframe(self._opaque, square, True)
+        clear = before(opaque)
+        visible = clear | (grow(clear) & opaque)
+        if self._raised is not None:
+            raised = reframe(self._raised, square, True)
+            visible &= raised | before(raised)
+        height, width = self.seen.shape
+        self.seen |= reframe(visible, (slice(-top, height - top), slice(-left, width - left)), False)
+
+
+@cache
+def _polar_tables(reach: int) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.int16]]:
+    """In a square round the eye: the cells along each ray, and each cell's ray and distance."""
+    count = 6 * reach
+    angles, steps = np.arange(count) * math.tau / count, np.arange(reach + 1)
+    rows, cols = (np.rint(np.outer(wave(angles), steps)).astype(np.intp) + reach for wave in (np.cos, np.sin))
+    down, right = np.mgrid[-reach : reach + 1, -reach : reach + 1]
+    ray_of_cell = np.rint(np.arctan2(right, down) / math.tau * count).astype(np.intp) % count
+    return rows * (2 * reach + 1) + cols, ray_of_cell, np.rint(np.hypot(down, right)).astype(np.int16)
+
+
+def explore(rng: Generator, home: SemanticMap, robot: bool = False, range_m: float = RANGE_M) -> Iterator[SemanticMap]:
+    """The growing map of an agent that starts anywhere and keeps moving to a nearby edge of what it has seen.
+
+    A `robot` sees only ahead as it walks, and not behind furniture. Otherwise the agent sees all round.
+    """
+    standing = shrink(home.labels == FLOOR, home.cells(0.15))
+    starts = cells_of(standing)
+    if not len(starts):
+        raise InputError("This home has no floor to stand on.")
+    eye = Eye(home, range_m, shadows=robot)
+    here = starts[rng.integers(len(starts))]
+    eye.look(as_cell(here), rng.uniform(0, math.tau) if robot and rng.random() < 0.15 else None)
+    while True:
+        yield home.masked(eye.seen, as_cell(here))
+        edges = cells_of(standing & eye.seen & touching(~eye.seen))
+        if not len(edges):
+            return
+        options = edges[rng.integers(len(edges), size=6)]
+        stride = options[np.abs(np.hypot(*(options - here).T) - home.cells(1.5)).argmin()] - here
+        heading = math.atan2(stride[1], stride[0])
+        for share in (0.35, 0.7, 1.0):
+            cell = as_cell(here + np.rint(share * stride))
+            if standing[cell] and eye.seen[cell]:
+                eye.look(cell, heading + rng.normal(0, 0.5) if robot else None)
+        here = here + stride
+
+
+def walked_view(rng: Generator, home: SemanticMap, share: float) -> SemanticMap:
+    """The map once a walk has shown `share` of the floor."""
+    enough = share * np.count_nonzero(home.labels == FLOOR)
+    for view in explore(rng, home):
+        if np.count_nonzero(view.labels == FLOOR) >= enough:
+            break
+    return view
+
+
+def patch_view(rng: Generator, home: SemanticMap, share: float, across: int = 16) -> SemanticMap:
+    """The home cut into `across` × `across` square patches, of which `share` are shown."""
+    side = math.ceil(max(home.shape) / across)
+    shown = (rng.permutation(across**2) < share * across**2).reshape(across, across)
+    return home.masked(shown.repeat(side, axis=0).repeat(side, axis=1)[: home.shape[0], : home.shape[1]])
+
+
+def drawn_view(rng: Generator, home: SemanticMap) -> SemanticMap:
+    """A part such as a person would paint or erase: whole rooms with their walls, or a rectangle."""
+    shown: Mask = np.zeros(home.shape, bool)
+    if home.rooms is not None and rng.random() < 0.6:
+        kinds = np.flatnonzero(np.bincount(home.rooms.ravel())[1:]) + 1
+        shown = grow(np.isin(home.rooms, rng.choice(kinds, rng.integers(1, 3))), home.cells(0.1))
+    else:
+        floor = cells_of(home.labels == FLOOR)
+        shown[as_cell(floor[rng.integers(len(floor))])] = True
+        shown[bounding_box(shown, home.cells(rng.uniform(1.5, 4.5)))] = True
+        shown ^= rng.random() < 0.3
+    return home.masked(shown)

@@ -1,0 +1,1 @@
+"""Training a denoiser: examples, losses and the loop."""

@@ -1,0 +1,105 @@
+"""Training examples: a whole home on the canvas, and the part of it that the network is shown."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from dar_core.diffusion.network import NetworkConfig
+from dar_core.homes import views
+from dar_core.homes.furnishing import furnish
+from dar_core.homes.generator import generate_home
+from dar_core.homes.plan import Plan
+from dar_core.homes.roughening import roughen
+from dar_core.maps.canvas import Canvas
+from dar_core.maps.grid import Labels
+from dar_core.maps.semantic_map import SemanticMap
+from dar_core.maps.vocabulary import FIRST_OBJECT, OUTSIDE, UNKNOWN, WALL
+
+EXAMPLES_PER_HOME = 8
+_PLAN_SHARE, _GIVEN_SHARE = 0.15, 0.03
+_ROUGH_SHARE = 0.28  # of homes, made to look scanned
+_TURNED_SHARE = 0.06  # of examples, at any angle; the rest lie along the axes, as the default turns its input to
+_OBJECTLESS_SHARE = 0.05  # of views, with their objects shown as plain obstacles
+_LOOKS = 14  # moves in a walk
+
+
+class Example(NamedTuple):
+    whole: Labels
+    seen: Labels  # all unknown where the input is blanked
+    cell_m: float
+
+
+@dataclass(frozen=True)
+class Examples:
+    """An endless sequence. Item i holds the examples cut from home i, and depends only on i and the seed."""
+
+    network: NetworkConfig
+    seed: int
+    plans: Sequence[Plan] = field(default=(), repr=False)
+    homes: Sequence[SemanticMap] = field(default=(), repr=False)
+
+    def __getitem__(self, index: int) -> list[Example]:
+        rng = np.random.default_rng([self.seed, index])
+        home = self._home(rng)
+        rough = rng.random() < _ROUGH_SHARE
+        if rough and (scan := roughen(rng, home)).area_m2(np.count_nonzero(~scan.blocks_view)) > 12:
+            home = scan
+        if self.network.architecture == "guided":
+            return [self._cropped(rng, home, rng.uniform(0, math.tau)) for _ in range(EXAMPLES_PER_HOME)]
+        return list(self._cut(rng, home, rough))
+
+    def _home(self, rng: Generator) -> SemanticMap:
+        draw = rng.random()
+        if self.plans and draw < _PLAN_SHARE:
+            return furnish(rng, self.plans[rng.integers(len(self.plans))])
+        if self.homes and draw > 1 - _GIVEN_SHARE:
+            return self.homes[rng.integers(len(self.homes))]
+        return generate_home(rng)
+
+    def _cut(self, rng: Generator, home: SemanticMap, rough: bool) -> Iterator[Example]:
+        """Five views of two walks, one of patches or a painting, and two with the input blanked."""
+        for count in (2, 3):
+            walk = list(islice(views.explore(rng, home, rng.random() < 0.45, rng.uniform(3.5, 5.5)), _LOOKS))
+            for index in (rng.random(count) ** 1.7 * len(walk)).astype(int):
+                yield self._windowed(rng, home, walk[index])
+        patches = rng.random() < 0.5
+        view = views.patch_view(rng, home, rng.uniform(0.1, 0.8)) if patches else views.drawn_view(rng, home)
+        yield self._windowed(rng, home, view)
+        canvas = Canvas.fitted(walk[rng.integers(len(walk))], self.network.size, rng.uniform(1.1, 2.0))
+        yield self._blanked(home, replace(canvas, angle=self._angle(rng), scale=max(canvas.scale, 0.5)))
+        if rough:  # homes imagined from nothing should be clean ones
+            yield self._windowed(rng, home, walk[0])
+        else:
+            yield self._blanked(home, self._window(rng, home, home, angle=0.0))
+
+    def _angle(self, rng: Generator) -> float:
+        return rng.uniform(0, math.tau) if rng.random() < _TURNED_SHARE else 0.0
+
+    def _window(self, rng: Generator, home: SemanticMap, view: SemanticMap, angle: float) -> Canvas:
+        cell_m = self.network.cell_m * rng.uniform(0.93, 1.07)
+        canvas = Canvas.window(view, self.network.size, cell_m, view.position, angle)
+        row, col = canvas.centre + rng.normal(0, home.cells(0.5), 2)
+        return replace(canvas, centre=(row, col))
+
+    def _windowed(self, rng: Generator, home: SemanticMap, view: SemanticMap) -> Example:
+        canvas = self._window(rng, home, view, self._angle(rng))
+        seen = canvas.project(view.labels)
+        if rng.random() < _OBJECTLESS_SHARE:
+            seen[(seen >= FIRST_OBJECT) & (seen != UNKNOWN)] = WALL
+        whole = np.where(seen == UNKNOWN, canvas.project(home.labels, OUTSIDE), seen)
+        return Example(whole, seen, self.network.cell_m)
+
+    def _cropped(self, rng: Generator, home: SemanticMap, angle: float) -> Example:
+        """The paper's augmentation: rotate, scale and crop at random."""
+        canvas = Canvas.fitted(home, self.network.size, rng.uniform(0.5, 1.3))
+        row, col = rng.uniform(0.3, 0.7, 2) * home.shape
+        return self._blanked(home, replace(canvas, centre=(row, col), angle=angle))
+
+    def _blanked(self, home: SemanticMap, canvas: Canvas) -> Example:
+        whole = canvas.project(home.labels, OUTSIDE)
+        return Example(whole, np.full_like(whole, UNKNOWN), canvas.scale * home.cell_m)
