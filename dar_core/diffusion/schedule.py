@@ -1,6 +1,7 @@
 """How much noise each timestep holds, and the order in which a run visits the timesteps."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -44,5 +45,6 @@ def itinerary(timesteps: Sequence[int], jump: int = 1, repeats: int = 0) -> list
     return [*stops, CLEAN]
 
 
-def network_calls(stops: Sequence[int]) -> int:
-    return int((np.diff(stops) < 0).sum())
+def calls_at(stops: Sequence[int]) -> tuple[int, ...]:
+    """The timestep of each network call on an itinerary."""
+    return tuple(t for t, u in pairwise(stops) if u < t)

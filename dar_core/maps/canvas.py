@@ -39,9 +39,9 @@ class Canvas:
         scale = cell_m / seen.cell_m
         centre = np.array([(span.start + span.stop) / 2 for span in bounding_box(seen.known)])
         if position is not None:
-            reach = size * scale * (0.5 - _AGENT_MARGIN)
+            reach = size * scale * (0.5 - _AGENT_MARGIN) * seen.known.any()
             centre = np.clip(centre, np.subtract(position, reach), np.add(position, reach))
-        return cls(size, scale, (round(centre[0]), round(centre[1])), angle)
+        return cls(size, scale, (math.floor(centre[0]), math.floor(centre[1])), angle)
 
     @classmethod
     def fitted(cls, seen: SemanticMap, size: int, epsilon: float) -> "Canvas":

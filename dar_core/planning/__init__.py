@@ -1,0 +1,1 @@
+"""Fast Marching distances and paths."""

@@ -1,0 +1,62 @@
+"""Travel times by the Fast Marching Method, and the paths that descend them."""
+
+import math
+
+import numpy as np
+import skfmm
+from scipy import ndimage
+
+from dar_core.maps.grid import Cell, Field, Mask, bounding_box, touching
+
+_NEIGHBOURS = [(row, col, math.hypot(row, col)) for row in (-1, 0, 1) for col in (-1, 0, 1) if row or col]
+_PACE_BY_CLEARANCE = ((0.1, 0.2, 0.35), (0.1, 0.7, 1.0))  # metres from an obstacle, and the pace there
+
+
+def travel_times(pace: Field | Mask, sources: Mask | Cell, cell_m: float) -> Field:
+    """Metres from the nearest source, each divided by the pace there. Cells of pace 0 are impassable.
+
+    A cell that cannot be reached gets infinity.
+    """
+    if isinstance(sources, tuple):
+        cell, sources = sources, np.zeros(pace.shape, bool)
+        sources[cell] = True
+    times = np.where(sources, 0.0, np.inf)
+    passable = (pace > 0) & ~sources
+    if (passable & touching(sources)).any():
+        box = bounding_box(passable | sources)
+        front = np.ma.MaskedArray(np.where(sources[box], 0.0, 1.0), ~(passable[box] | sources[box]))
+        solved = skfmm.travel_time(front, np.where(passable[box], pace[box], 1.0), dx=cell_m, order=1)
+        times[box] = np.ma.filled(solved, np.inf)
+    return times
+
+
+def descend(times: Field, start: Cell, most: int | None = None) -> list[Cell]:
+    """The cells of the steepest way down from `start` to a source, or the first `most` steps of it."""
+    height, width = times.shape
+    path = [start]
+    while (here := times.item(path[-1])) > 0 and (most is None or len(path) <= most):
+        row, col = path[-1]
+        best, steepest = None, 0.0
+        for down, right, length in _NEIGHBOURS:
+            r, c = row + down, col + right
+            if 0 <= r < height and 0 <= c < width and (slope := (here - times.item(r, c)) / length) > steepest:
+                if not (down and right) or min(times.item(row, c), times.item(r, col)) < math.inf:
+                    best, steepest = (r, c), slope
+        if best is None:
+            break
+        path.append(best)
+    return path
+
+
+def clearance_pace(obstacles: Mask, cell_m: float) -> Field:
+    """A pace that falls near obstacles, so that paths keep to the middle of doorways."""
+    if not obstacles.any():
+        return np.ones(obstacles.shape)
+    clearance = ndimage.distance_transform_edt(~obstacles, sampling=cell_m)
+    return np.where(obstacles, 0.0, np.interp(clearance, *_PACE_BY_CLEARANCE))
+
+
+def path_length(path: list[Cell], cell_m: float) -> float:
+    """Metres along a path, measured every few cells so that its staircase does not count."""
+    corners = np.array(path[:-1:4] + path[-1:]).reshape(-1, 2)
+    return float(np.hypot(*np.diff(corners, axis=0).T).sum() * cell_m)

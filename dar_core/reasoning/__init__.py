@@ -1,0 +1,1 @@
+"""From a partial map to a goal: biases, belief and goal choice."""

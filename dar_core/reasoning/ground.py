@@ -1,0 +1,60 @@
+"""How the agent can get about on the map that it has."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+
+from dar_core.maps.frontiers import Edge
+from dar_core.maps.grid import Cell, Field, Mask, as_cell, bounding_box, cells_of, nearest
+from dar_core.maps.semantic_map import SemanticMap
+from dar_core.maps.vocabulary import FLOOR
+from dar_core.planning.marching import clearance_pace, descend, travel_times
+
+_TOUCHING_M = 0.1  # floor this much farther from a thing than the closest floor is still beside it
+
+
+class Ground:
+    """Travel times from the agent, who is first moved to the nearest passable cell if need be.
+
+    By default only seen floor is passable. `unknown_pace` opens the unknown too.
+    """
+
+    def __init__(self, seen: SemanticMap, position: Cell, unknown_pace: Field | None = None) -> None:
+        self.seen = seen
+        floor = seen.labels == FLOOR
+        passable = floor if unknown_pace is None else floor | (~seen.known & (unknown_pace > 0))
+        box = bounding_box(passable, seen.cells(0.4))
+        self._pace = np.zeros(seen.shape)
+        self._pace[box] = clearance_pace((seen.known & ~floor)[box], seen.cell_m) * passable[box]
+        if unknown_pace is not None:
+            self._pace *= np.where(floor, 1.0, unknown_pace)
+        self.start = position if passable[position] or not passable.any() else nearest(cells_of(passable), position)
+
+    @cached_property
+    def times(self) -> Field:
+        return travel_times(self._pace, self.start, self.seen.cell_m)
+
+    def path_to(self, cell: Cell) -> list[Cell]:
+        return descend(self.times, cell)[::-1]
+
+    def entry(self, edge: Edge) -> Cell | None:
+        """The frontier's own position or, if that cannot be reached, its nearest cell that can."""
+        for cell in (edge.position, as_cell(edge.cells[self.times[tuple(edge.cells.T)].argmin()])):
+            if np.isfinite(self.times[cell]):
+                return cell
+        return None
+
+    def approach(self, thing: Mask, within_m: float) -> tuple[Cell, Cell] | None:
+        """The cell of `thing` that is quickest to get beside, and the cell from which it is reached."""
+        box = bounding_box(thing, self.seen.cells(within_m))
+        reached = np.isfinite(self.times[box])
+        if not thing.any() or not reached.any():
+            return None
+        gap, closest = ndimage.distance_transform_edt(~thing[box], self.seen.cell_m, return_indices=True)
+        least = gap[reached].min()
+        if least > within_m:
+            return None
+        stand = np.unravel_index(np.where(gap <= least + _TOUCHING_M, self.times[box], np.inf).argmin(), gap.shape)
+        corner = np.array([box[0].start, box[1].start])
+        return as_cell(closest[:, stand[0], stand[1]] + corner), as_cell(stand + corner)

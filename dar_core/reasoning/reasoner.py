@@ -1,0 +1,152 @@
+"""The method from end to end: frame, bias, denoise, restore, choose."""
+
+import math
+from collections import deque
+from collections.abc import Generator
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from dar_core.diffusion import checkpoint
+from dar_core.diffusion.hardware import best_device, for_sampling
+from dar_core.diffusion.network import Network
+from dar_core.diffusion.sampler import repaint, seeded_noise
+from dar_core.diffusion.schedule import calls_at, itinerary
+from dar_core.errors import InputError
+from dar_core.homes.furniture import TYPICAL_M
+from dar_core.knowledge.matrix import KnowledgeMatrix
+from dar_core.knowledge.prediction import predict
+from dar_core.maps.frontiers import find_frontiers
+from dar_core.maps.grid import Cell, cells_of, nearest
+from dar_core.maps.semantic_map import SemanticMap
+from dar_core.maps.vocabulary import FLOOR, UNKNOWN, Vocabulary
+from dar_core.reasoning.biases import noise_bias, zone_side
+from dar_core.reasoning.framing import frame
+from dar_core.reasoning.goals import choose_goal
+from dar_core.reasoning.ground import Ground
+from dar_core.reasoning.result import Denoising, Result
+from dar_core.reasoning.search import Imagined
+from dar_core.reasoning.settings import Settings
+from dar_core.resources import shipped
+
+# The belief is read from the steps above this share of the schedule. A network that is not shown
+# the seen map learns of it only through RePaint, and so later.
+_BELIEF_ABOVE = {True: 0.8, False: 0.5}
+
+
+class Reasoner:
+    def __init__(self, network: Network, matrix: KnowledgeMatrix, device: str | torch.device | None = None) -> None:
+        self.device = torch.device(device) if device else best_device()
+        self.network, self.matrix = for_sampling(network, self.device), matrix
+        self.vocabulary = Vocabulary(network.config.classes)
+        if strangers := set(matrix.classes) - set(self.vocabulary.objects):
+            raise InputError(f"The matrix has classes that the checkpoint lacks: {', '.join(sorted(strangers))}.")
+
+    @classmethod
+    def load(
+        cls, checkpoint_path: str | Path | None = None, matrix_path: str | Path | None = None, device: str | None = None
+    ) -> "Reasoner":
+        """The shipped checkpoint and matrix, or others; on a GPU if there is one."""
+        network = checkpoint.load(checkpoint_path or shipped("checkpoints", checkpoint.WEIGHTS_NAME))
+        return cls(network, KnowledgeMatrix.load(matrix_path or shipped("assets", "knowledge.json")), device)
+
+    def reason(
+        self, seen: SemanticMap, target: str, position: Cell | None = None, settings: Settings | None = None
+    ) -> Result:
+        """Imagine the rest of `seen`, and choose where to look for `target`."""
+        (result,) = deque(self.stream(seen, target, position, settings), maxlen=1)
+        assert isinstance(result, Result)
+        return result
+
+    def stream(
+        self, seen: SemanticMap, target: str, position: Cell | None = None, settings: Settings | None = None
+    ) -> Generator[Denoising | Result, None, None]:
+        """As `reason`, but yields each denoising step and then the result. To stop, close it."""
+        settings = settings or Settings()
+        if seen.vocabulary != self.vocabulary:
+            raise InputError(f"The map's classes are not the checkpoint's ({', '.join(self.vocabulary.classes)}).")
+        label = self.vocabulary.label(target)
+        position = _start(seen, position)
+        canvas = frame(seen, position, self.network.config, settings)
+        edges = find_frontiers(seen)
+        frontiers = predict(seen, edges, self.matrix)
+        cell_m = canvas.scale * seen.cell_m
+
+        expected = np.zeros((2, canvas.size, canvas.size), np.float32)  # chances of the target and of floor
+        drawn = np.full((settings.samples, canvas.size, canvas.size), UNKNOWN, np.uint8)
+        if not seen.known.all():
+            given = torch.from_numpy(canvas.project(seen.labels)).to(self.device)
+            schedule, stops = self.network.schedule, self._stops(settings)
+            steps = repaint(
+                self.network.denoiser(given if settings.show_seen else torch.full_like(given, UNKNOWN), cell_m),
+                schedule,
+                stops,
+                given,
+                seeded_noise(settings.seed, settings.samples, (*given.shape, len(self.vocabulary)), self.device),
+                settings.eta,
+                noise_bias(seen, canvas, label, frontiers, settings, self.device),
+            )
+            calls, early = calls_at(stops), 0
+            for index, step in enumerate(steps):
+                if step.t >= self._belief_cut(settings):
+                    early += 1
+                    chances = [step.guess[..., channel].mean(dim=0).cpu().numpy() for channel in (label, FLOOR)]
+                    expected += (chances - expected) / early
+                yield Denoising(index, calls, canvas, step, given)
+            drawn = np.stack([Denoising(index, calls, canvas, step, given).guess(n) for n in range(settings.samples)])
+            expected[0] *= given.cpu().numpy() == UNKNOWN
+
+        completed = np.where(seen.known, seen.labels, canvas.restore(drawn, seen.shape, UNKNOWN))
+        belief = np.where(seen.known, seen.labels == label, canvas.restore(expected[0], seen.shape, 0.0))
+        imagined = Imagined(canvas, expected[0] * cell_m**2 / math.prod(TYPICAL_M[label]), expected[1])
+        ground = Ground(seen, position)
+        goal = choose_goal(ground, label, edges, completed[0], imagined if settings.goal_rule == "expected cost" else None)
+        yield Result(
+            seen=seen,
+            target=self.vocabulary.classes[label],
+            settings=settings,
+            canvas=canvas,
+            completed=completed,
+            belief=belief,
+            frontiers=frontiers,
+            zone_m=zone_side(seen, canvas, settings) * cell_m,
+            position=goal.path[0] if goal.path else ground.start,
+            goal=goal.cell,
+            path=goal.path,
+            explanation=goal.why,
+        )
+
+    def padded(self, seen: SemanticMap, settings: Settings) -> SemanticMap:
+        """`seen`, with unknown cells added so that it holds the whole canvas. Its `position` moves with it."""
+        if seen.known.all():
+            return seen
+        seen = replace(seen, position=_start(seen, None))
+        box = frame(seen, seen.position, self.network.config, settings).box
+        rows, cols = (slice(min(span.start, 0), max(span.stop, side)) for span, side in zip(box, seen.shape, strict=True))
+        return seen.reframed((rows, cols))
+
+    def calls(self, settings: Settings) -> int:
+        """How many times a run calls the network for each sample."""
+        return len(calls_at(self._stops(settings)))
+
+    def _belief_cut(self, settings: Settings) -> float:
+        return _BELIEF_ABOVE[settings.show_seen] * self.network.schedule.length
+
+    def _stops(self, settings: Settings) -> list[int]:
+        timesteps = self.network.schedule.timesteps(settings.steps, settings.spacing)
+        if not settings.finish:
+            timesteps = list(takewhile(lambda t: t >= self._belief_cut(settings), timesteps))
+        return itinerary(timesteps, settings.jump, settings.resample)
+
+
+def _start(seen: SemanticMap, position: Cell | None) -> Cell:
+    """The position given, or the map's own, or the middle of the seen floor."""
+    if position is not None:
+        return seen.checked_cell(position)
+    if seen.position is not None:
+        return seen.position
+    floor = cells_of(seen.labels == FLOOR)
+    return nearest(floor, floor.mean(axis=0)) if len(floor) else (seen.shape[0] // 2, seen.shape[1] // 2)

@@ -1,0 +1,56 @@
+"""What a run yields."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from torch import Tensor
+
+from dar_core.diffusion.sampler import Step
+from dar_core.knowledge.prediction import Frontier
+from dar_core.maps.canvas import Canvas
+from dar_core.maps.grid import Cell, Field, Labels
+from dar_core.maps.semantic_map import SemanticMap
+from dar_core.maps.vocabulary import UNKNOWN
+from dar_core.reasoning.settings import Settings
+
+
+@dataclass(frozen=True)
+class Denoising:
+    """Network call number `index`. Its maps are on the canvas."""
+
+    index: int
+    calls: tuple[int, ...]  # the timestep of every call in the run
+    canvas: Canvas
+    step: Step
+    given: Tensor  # the seen map
+
+    def noisy(self, sample: int = 0) -> Labels:
+        """The strongest channel of x_t in each cell."""
+        return _strongest(self.step.x[sample])
+
+    def guess(self, sample: int = 0) -> Labels:
+        """The model's guess at x_0."""
+        given = self.given.cpu().numpy()
+        return np.where(given == UNKNOWN, _strongest(self.step.guess[sample]), given)
+
+
+def _strongest(channels: Tensor) -> Labels:
+    return np.asarray(channels.cpu().numpy().argmax(axis=-1), np.uint8)
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """Every grid and cell is on `seen`'s grid."""
+
+    seen: SemanticMap
+    target: str
+    settings: Settings
+    canvas: Canvas
+    completed: Labels  # (samples, H, W); seen cells unchanged; 255 beyond the canvas
+    belief: Field  # each cell's chance of holding the target
+    frontiers: list[Frontier]
+    zone_m: float  # side of each frontier's zone
+    position: Cell  # where the path starts
+    goal: Cell | None
+    path: list[Cell]
+    explanation: str  # one sentence on why this goal

@@ -1,0 +1,91 @@
+"""Everything that decides a run, apart from the map, the target and the weights."""
+
+import numbers
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal, get_args, get_origin
+
+from dar_core.errors import InputError
+
+LIMITS: dict[str, tuple[float, float]] = {
+    "seed": (0, 2**53),
+    "samples": (1, 64),
+    "steps": (1, 2000),
+    "global_bias": (0, 10),
+    "local_bias": (0, 10),
+    "resample": (0, 50),
+    "jump": (1, 100),
+    "bias_spread": (0.1, 3),
+    "eta": (0, 1),
+    "epsilon": (1, 4),
+    "zone_m": (0.5, 16),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`Settings()` is the default and `Settings.paper()` the paper's recipe. docs/method.md explains each field."""
+
+    seed: int = 0
+    samples: int = 4
+    steps: int = 24
+    global_bias: float = 1.0  # 0 is off; 1 is the calibrated amount
+    local_bias: float = 1.0
+    resample: int = 0  # times that each stretch of `jump` steps is denoised; 0 is off, and so in effect is 1
+    jump: int = 4
+    bias_spread: float = 1.0  # standard deviation of the target channel's initial noise, under global bias
+    sustain_bias: bool = True  # False biases the initial noise alone, which a stochastic sampler soon forgets
+    eta: float = 1.0
+    spacing: Literal["even", "focused"] = "focused"
+    show_seen: bool = True  # give the network the seen map as an input, besides RePaint
+    framing: Literal["window", "fit"] = "window"
+    epsilon: float = 1.2  # under "fit", the canvas's side over the seen part's
+    zone_m: float = 3.0  # under "window", the side of a frontier's zone
+    goal_rule: Literal["expected cost", "imagined target"] = "expected cost"
+    finish: bool = True  # False stops once the belief has been read
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            object.__setattr__(self, field.name, _checked(field.name, field.type, getattr(self, field.name)))
+
+    @classmethod
+    def paper(cls, **changes: Any) -> "Settings":
+        """One sample, 500 steps, and jumps of 10 repeated 10 times: 4,910 network calls."""
+        recipe = cls(
+            samples=1,
+            steps=500,
+            global_bias=1.0,
+            local_bias=1.0,
+            resample=10,
+            jump=10,
+            eta=1.0,
+            spacing="even",
+            show_seen=False,
+            framing="fit",
+            goal_rule="imagined target",
+        )
+        return replace(recipe, **changes)
+
+    @classmethod
+    def paper_short(cls, **changes: Any) -> "Settings":
+        """The paper's recipe with 50 steps, and jumps of 5 repeated 3 times: 140 network calls."""
+        return replace(cls.paper(steps=50, jump=5, resample=3), **changes)
+
+    @classmethod
+    def navigation(cls, **changes: Any) -> "Settings":
+        """What an episode uses: only the early steps, from which the belief is read."""
+        return replace(cls(samples=2, finish=False), **changes)
+
+
+PRESETS = {"default": Settings(), "paper-short": Settings.paper_short(), "paper": Settings.paper()}
+
+
+def _checked(name: str, kind: Any, value: Any) -> Any:
+    if get_origin(kind) is Literal or kind is bool:
+        choices = get_args(kind) or (False, True)
+        if value not in choices:
+            raise InputError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
+        return choices[choices.index(value)]
+    low, high = LIMITS[name]
+    if not isinstance(value, numbers.Real) or not low <= float(value) <= high or kind(value) != value:
+        raise InputError(f"{name} must be a {'whole ' * (kind is int)}number from {low:,} to {high:,}, not {value!r}.")
+    return kind(value)
