@@ -4,6 +4,9 @@ import sys
 
 import typer
 
+from dar_core.commands.app import app
+from dar_core.commands.homes import homes
+from dar_core.commands.imagine import imagine
 from dar_core.commands.train import train
 from dar_core.errors import InputError
 
@@ -13,9 +16,8 @@ dar = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (train,):
+for command in (app, imagine, homes, train):
     dar.command()(command)
-dar.callback()(lambda: None)
 
 
 def main(arguments: list[str] | None = None) -> None:

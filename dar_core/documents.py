@@ -24,7 +24,9 @@ def read_document(path: str | Path, kind: str, version: int) -> dict[str, Any]:
     if not isinstance(fields, dict) or fields.pop("format", f"dar-{kind}") != f"dar-{kind}":
         raise InputError(f"Cannot load {path.name}: it is not a {kind} file.")
     if (found := fields.pop("version", version)) not in range(1, version + 1):
-        raise InputError(f"Cannot load {path.name}: it has format version {found!r}, and this release reads up to {version}.")
+        raise InputError(
+            f"Cannot load {path.name}: it has format version {found!r}, and this release reads up to {version}."
+        )
     return fields
 
 

@@ -80,4 +80,6 @@ def train(
             if stop_signals:
                 break
     if leader:
-        print(f"{'Stopped' if trainer.step < recipe.steps else 'Finished'} at step {trainer.step}. The run is in {out}.")
+        print(
+            f"{'Stopped' if trainer.step < recipe.steps else 'Finished'} at step {trainer.step}. The run is in {out}."
+        )

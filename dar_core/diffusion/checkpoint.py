@@ -22,7 +22,7 @@ _KEY = "dar"
 
 def build(config: NetworkConfig) -> Network:
     network = CompactUNet(config) if config.architecture == "compact" else GuidedUNet(config)
-    return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload, no-any-return]
+    return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
 def save(network: Network, path: Path, training: Mapping[str, Any]) -> None:
@@ -43,7 +43,7 @@ def load(path: str | Path) -> Network:
             header = json.loads((file.metadata() or {})[_KEY])
             if header["version"] > VERSION:
                 raise InputError(f"{path.name} has format version {header['version']}. Upgrade to open it.")
-            fields = {key: tuple(item) if isinstance(item, list) else item for key, item in header["network"].items()}
+            fields = header["network"] | {key: tuple(header["network"][key]) for key in ("widths", "classes")}
             network = build(NetworkConfig(**fields))
             network.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
     except FileNotFoundError:

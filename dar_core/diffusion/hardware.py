@@ -3,10 +3,19 @@
 import torch
 
 from dar_core.diffusion.network import Network
+from dar_core.errors import InputError
 
 
 def best_device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def device_named(name: str | None) -> torch.device:
+    """The device that a user asked for, or the best one."""
+    best = best_device()
+    if name is not None and name.partition(":")[0] not in ("cpu", best.type):
+        raise InputError(f"There is no {name} device here. Use {' or '.join(sorted({'cpu', best.type}))}.")
+    return torch.device(name) if name else best
 
 
 def has_fast_bfloat16(device: torch.device | None = None) -> bool:

@@ -25,10 +25,7 @@ class Schedule:
 
     def timesteps(self, steps: int, spacing: Spacing) -> list[int]:
         """Up to `steps` distinct timesteps, from the noisiest down."""
-        if spacing == "even":
-            shares = 1 - np.arange(steps) / steps
-        else:
-            shares = np.interp(np.linspace(0, 1, steps), *_FOCUS)
+        shares = 1 - np.arange(steps) / steps if spacing == "even" else np.interp(np.linspace(0, 1, steps), *_FOCUS)
         return sorted({max(round(share * self.length) - 1, 0) for share in shares}, reverse=True)
 
 

@@ -148,7 +148,9 @@ def bookcase(rng: Generator) -> Piece:
 
 
 def sideboard(rng: Generator) -> Piece:
-    return topped(rng, block(LOW, rng.uniform(0.7, 1.5), rng.uniform(0.35, 0.45)), 0.55, VASE, VASE, CLOCK, BOOK, BOTTLE)
+    return topped(
+        rng, block(LOW, rng.uniform(0.7, 1.5), rng.uniform(0.35, 0.45)), 0.55, VASE, VASE, CLOCK, BOOK, BOTTLE
+    )
 
 
 def toilet(rng: Generator) -> Piece:

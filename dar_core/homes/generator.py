@@ -13,7 +13,7 @@ AREA_RANGE_M2 = (25.0, 250.0)
 
 
 def generate_home(rng: Generator, area_m2: float | None = None) -> SemanticMap:
-    """A furnished home within 15% of `area_m2`. By default the area is drawn at random, and is most often near 85 m²."""
+    """A furnished home within 15% of `area_m2`. By default the area is drawn at random, most often near 90 m²."""
     low, high = AREA_RANGE_M2
     if area_m2 is None:
         area_m2 = float(np.exp(rng.triangular(np.log(low), np.log(90), np.log(high))))
@@ -25,4 +25,4 @@ def generate_home(rng: Generator, area_m2: float | None = None) -> SemanticMap:
         built = plan.shell.area_m2(np.count_nonzero(~plan.shell.blocks_view))
         if max(low, 0.85 * area_m2) <= built <= min(high, 1.15 * area_m2):
             return furnish(rng, plan)
-        asked *= (area_m2 / built) ** 0.5
+        asked = np.clip(asked * (area_m2 / built) ** 0.5, 0.6 * area_m2, 1.5 * area_m2)

@@ -90,12 +90,14 @@ def _programme(rng: Generator, area_m2: float, living_m2: float) -> list[tuple[R
     private = [(Room.BATHROOM, size(3.5, 6.5), Room.CORRIDOR)]
     last: list[tuple[Room, float, Room]] = []
     upstairs_bedrooms = area_m2 > 70 and rng.random() < 0.1  # the ground floor of a house
+    if not upstairs_bedrooms:
+        private.append((Room.BEDROOM, size(9, 17), sometimes(0.08, Room.LIVING)))
     while (spare := 0.86 * area_m2 - living_m2 - sum(room[1] for room in public + private + last)) > 4:
         count = [room[0] for room in private + last].count
         if count(Room.BEDROOM) >= 2 * count(Room.BATHROOM) and rng.random() < 0.7:
             last.append((Room.BATHROOM, size(3, 6), sometimes(0.45, Room.BEDROOM)))
-        elif not upstairs_bedrooms and rng.random() < (1, 0.95, 0.85, 0.5, 0.3, 0)[count(Room.BEDROOM)]:
-            private.append((Room.BEDROOM, size(7.5, 13) + 4 * (count(Room.BEDROOM) == 0), sometimes(0.08, Room.LIVING)))
+        elif not upstairs_bedrooms and rng.random() < (0.95, 0.85, 0.5, 0.3, 0)[count(Room.BEDROOM) - 1]:
+            private.append((Room.BEDROOM, size(7.5, 13), sometimes(0.08, Room.LIVING)))
         elif spare > 22 and rng.random() < 0.5:
             private.append((Room.LIVING, size(12, 18), sometimes(0.4, Room.DINING)))
         elif rng.random() < 0.55:

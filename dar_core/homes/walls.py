@@ -36,7 +36,9 @@ def build(rng: Generator, spaces: list[Space]) -> Plan:
                 beside_corridor = Room.CORRIDOR in kinds and sides(walls[other]).max() > cells(2.0)
                 if kinds <= _SHARED and rng.random() < (open_plan * 0.4 if beside_corridor else open_plan + 0.1):
                     width_m = np.inf if rng.random() < 0.65 else rng.uniform(1.1, 1.8)
-                rooms[_opening(rng, walls[other], half_walls, width_m)] = Room.CORRIDOR if len(kinds) == 1 else max(kinds)
+                rooms[_opening(rng, walls[other], half_walls, width_m)] = (
+                    Room.CORRIDOR if len(kinds) == 1 else max(kinds)
+                )
 
     slit = cells(0.4)  # gaps between rooms up to twice this are built in
     solid = shrink(grow(inside, slit), slit)

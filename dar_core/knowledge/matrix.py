@@ -54,7 +54,9 @@ class KnowledgeMatrix:
 
     def save(self, path: str | Path) -> None:
         tables = {
-            name: {row: dict(zip(self.classes, scores)) for row, scores in zip(self.classes, getattr(self, name).tolist())}
+            name: {
+                row: dict(zip(self.classes, scores)) for row, scores in zip(self.classes, getattr(self, name).tolist())
+            }
             for name in _RELATIONS
         }
         fields = {"source": self.source, "spatial_weight": self.spatial_weight, "classes": self.classes, **tables}

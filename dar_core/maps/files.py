@@ -6,7 +6,7 @@ import math
 import tokenize
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import IO, Any
 
@@ -31,7 +31,7 @@ Fields = Mapping[str, Any]
 
 
 def read(path: Path) -> Fields:
-    readers = {".npz": _read_npz, ".npy": lambda file: {"labels": _read_array(file)}, ".png": _read_png}
+    readers: dict[str, Callable[[IO[bytes]], Fields]] = {".npz": _read_npz, ".npy": _read_npy, ".png": _read_png}
     suffix = path.suffix.lower()
     if suffix not in readers:
         raise InputError("maps are .npz, .npy or .png files.")
@@ -94,6 +94,10 @@ def _read_array(file: IO[bytes]) -> NDArray[Any]:
     return np.asarray(npy.read_array(file, allow_pickle=False))
 
 
+def _read_npy(file: IO[bytes]) -> Fields:
+    return {"labels": _read_array(file)}
+
+
 def _read_npz(file: IO[bytes], pixels: NDArray[Any] | None = None) -> Fields:
     with zipfile.ZipFile(file) as archive:
         names = [name.removesuffix(".npy") for name in archive.namelist()]
@@ -101,7 +105,9 @@ def _read_npz(file: IO[bytes], pixels: NDArray[Any] | None = None) -> Fields:
         if names == ["arr_0"]:
             arrays["labels"] = _read_array(archive.open("arr_0.npy"))
     if (version := int(arrays.pop("version", np.array(VERSION)).item())) > VERSION:
-        raise InputError(f"it has format version {version}, and this release reads up to {VERSION}. Upgrade to open it.")
+        raise InputError(
+            f"it has format version {version}, and this release reads up to {VERSION}. Upgrade to open it."
+        )
     fields: dict[str, Any] = {"labels": arrays.get("labels", pixels)}
     if fields["labels"] is None:
         raise InputError(f"it has no array named 'labels' (it has: {', '.join(names[:8]) or 'none'}).")
@@ -132,7 +138,7 @@ def _read_png(file: IO[bytes]) -> Fields:
 def _labels_by_colour(image: Image.Image) -> NDArray[Any] | None:
     """Labels from colours, not indices, because editors and optimisers reorder a palette."""
     colours = image.convert("RGB")
-    labels = {tuple(colour): label for label, colour in enumerate(palette().tolist()) if any(colour)}
+    labels: dict[Any, int] = {tuple(colour): label for label, colour in enumerate(palette().tolist()) if any(colour)}
     found = colours.getcolors(len(labels))
     if found is None or any(colour not in labels for _, colour in found):
         return None

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, SupportsFloat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,8 +74,8 @@ class SemanticMap:
         """A length as a whole number of cells, at least one."""
         return max(1, round(metres / self.cell_m))
 
-    def area_m2(self, cells: float) -> float:
-        return float(cells * self.cell_m**2)
+    def area_m2(self, cells: SupportsFloat) -> float:
+        return float(cells) * self.cell_m**2
 
     def checked_cell(self, cell: Any) -> Cell:
         """`cell` as a pair of ints, if it is on the map."""

@@ -39,9 +39,9 @@ def descend(times: Field, start: Cell, most: int | None = None) -> list[Cell]:
         best, steepest = None, 0.0
         for down, right, length in _NEIGHBOURS:
             r, c = row + down, col + right
-            if 0 <= r < height and 0 <= c < width and (slope := (here - times.item(r, c)) / length) > steepest:
-                if not (down and right) or min(times.item(row, c), times.item(r, col)) < math.inf:
-                    best, steepest = (r, c), slope
+            slope = (here - times.item(r, c)) / length if 0 <= r < height and 0 <= c < width else 0.0
+            if slope > steepest and min(times.item(row, c), times.item(r, col)) < math.inf:  # never through a corner
+                best, steepest = (r, c), slope
         if best is None:
             break
         path.append(best)

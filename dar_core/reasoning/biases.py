@@ -25,7 +25,12 @@ def zone_side(seen: SemanticMap, canvas: Canvas, settings: Settings) -> float:
 
 
 def noise_bias(
-    seen: SemanticMap, canvas: Canvas, target: int, frontiers: Sequence[Frontier], settings: Settings, device: torch.device
+    seen: SemanticMap,
+    canvas: Canvas,
+    target: int,
+    frontiers: Sequence[Frontier],
+    settings: Settings,
+    device: torch.device,
 ) -> Bias | None:
     """The biased noise of a run, or None if both biases are off."""
     if not settings.global_bias and not settings.local_bias:

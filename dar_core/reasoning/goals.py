@@ -24,10 +24,8 @@ class Goal:
     why: str
 
 
-def choose_goal(
-    ground: Ground, target: int, edges: Sequence[Edge], sample: Labels, imagined: Imagined | None
-) -> Goal:
-    """The target if it has been seen. Otherwise a frontier by expected cost or, with no `imagined`, the paper's rule."""
+def choose_goal(ground: Ground, target: int, edges: Sequence[Edge], sample: Labels, imagined: Imagined | None) -> Goal:
+    """The target if it has been seen; else a frontier by expected cost or, with no `imagined`, the paper's rule."""
     seen = ground.seen
     name = seen.vocabulary.classes[target]
     in_view = seen.labels == target
@@ -37,7 +35,9 @@ def choose_goal(
     has_floor = seen.labels[ground.start] == FLOOR
     if not has_floor or (reachable and (in_view.any() or imagined is None)):
         hopeful = _through_the_unknown(seen, ground.start, sample)
-        goal = _toward(hopeful, in_view, f"The {name} has been seen, about {{}} away by a route that is partly imagined.")
+        goal = _toward(
+            hopeful, in_view, f"The {name} has been seen, about {{}} away by a route that is partly imagined."
+        )
         if not goal and (imagined is None or not has_floor):
             goal = _toward(hopeful, sample == target, f"The goal is the nearest {name} in the first sample, {{}} away.")
         if goal:
@@ -53,10 +53,10 @@ def choose_goal(
         return _at(ground, reachable[walks.argmin()][1], why)
     choice = choose_frontier(seen, [edge for edge, _ in reachable], walks, imagined)
     why = (
-        f"{choice.share:.0%} of the belief in a {name} lies behind this frontier, {{}} away, and of "
-        f"{len(reachable)} frontiers it starts the shortest expected search."
+        f"Of {len(reachable)} frontiers, this one promises the shortest search for the {name}: it is {{}} away, "
+        f"and {choice.share:.0%} of the belief lies behind it."
         if len(reachable) > 1
-        else f"The only way on to a {name} is this frontier, {{}} away."
+        else f"This frontier, {{}} away, is the only way on to the {name}."
     )
     return _at(ground, reachable[choice.index][1], why)
 

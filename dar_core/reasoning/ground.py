@@ -11,8 +11,6 @@ from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FLOOR
 from dar_core.planning.marching import clearance_pace, descend, travel_times
 
-_TOUCHING_M = 0.1  # floor this much farther from a thing than the closest floor is still beside it
-
 
 class Ground:
     """Travel times from the agent, who is first moved to the nearest passable cell if need be.
@@ -55,6 +53,7 @@ class Ground:
         least = gap[reached].min()
         if least > within_m:
             return None
-        stand = np.unravel_index(np.where(gap <= least + _TOUCHING_M, self.times[box], np.inf).argmin(), gap.shape)
+        beside = gap <= least + self.seen.cell_m / 2  # any more would let in floor behind a thin wall
+        stand = np.unravel_index(np.where(beside, self.times[box], np.inf).argmin(), gap.shape)
         corner = np.array([box[0].start, box[1].start])
         return as_cell(closest[:, stand[0], stand[1]] + corner), as_cell(stand + corner)

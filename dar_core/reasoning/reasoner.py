@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from dar_core.diffusion import checkpoint
-from dar_core.diffusion.hardware import best_device, for_sampling
+from dar_core.diffusion.hardware import device_named, for_sampling
 from dar_core.diffusion.network import Network
 from dar_core.diffusion.sampler import repaint, seeded_noise
 from dar_core.diffusion.schedule import calls_at, itinerary
@@ -38,8 +38,8 @@ _BELIEF_ABOVE = {True: 0.8, False: 0.5}
 
 
 class Reasoner:
-    def __init__(self, network: Network, matrix: KnowledgeMatrix, device: str | torch.device | None = None) -> None:
-        self.device = torch.device(device) if device else best_device()
+    def __init__(self, network: Network, matrix: KnowledgeMatrix, device: str | None = None) -> None:
+        self.device = device_named(device)
         self.network, self.matrix = for_sampling(network, self.device), matrix
         self.vocabulary = Vocabulary(network.config.classes)
         if strangers := set(matrix.classes) - set(self.vocabulary.objects):
@@ -103,7 +103,9 @@ class Reasoner:
         belief = np.where(seen.known, seen.labels == label, canvas.restore(expected[0], seen.shape, 0.0))
         imagined = Imagined(canvas, expected[0] * cell_m**2 / math.prod(TYPICAL_M[label]), expected[1])
         ground = Ground(seen, position)
-        goal = choose_goal(ground, label, edges, completed[0], imagined if settings.goal_rule == "expected cost" else None)
+        goal = choose_goal(
+            ground, label, edges, completed[0], imagined if settings.goal_rule == "expected cost" else None
+        )
         yield Result(
             seen=seen,
             target=self.vocabulary.classes[label],
@@ -119,14 +121,16 @@ class Reasoner:
             explanation=goal.why,
         )
 
-    def padded(self, seen: SemanticMap, settings: Settings) -> SemanticMap:
-        """`seen`, with unknown cells added so that it holds the whole canvas. Its `position` moves with it."""
+    def padded(self, seen: SemanticMap, settings: Settings) -> tuple[SemanticMap, Cell]:
+        """`seen`, with unknown cells added so that it holds the whole canvas, and where its first cell went."""
         if seen.known.all():
-            return seen
+            return seen, (0, 0)
         seen = replace(seen, position=_start(seen, None))
         box = frame(seen, seen.position, self.network.config, settings).box
-        rows, cols = (slice(min(span.start, 0), max(span.stop, side)) for span, side in zip(box, seen.shape, strict=True))
-        return seen.reframed((rows, cols))
+        rows, cols = (
+            slice(min(span.start, 0), max(span.stop, side)) for span, side in zip(box, seen.shape, strict=True)
+        )
+        return seen.reframed((rows, cols)), (-rows.start, -cols.start)
 
     def calls(self, settings: Settings) -> int:
         """How many times a run calls the network for each sample."""

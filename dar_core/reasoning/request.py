@@ -31,4 +31,6 @@ class Request:
             raise InputError(f"Cannot load {Path(path).name}: {error}") from None
 
     def save(self, path: str | Path) -> None:
-        write_document(path, "settings", VERSION, {"target": self.target, "position": self.position, **asdict(self.settings)})
+        write_document(
+            path, "settings", VERSION, {"target": self.target, "position": self.position, **asdict(self.settings)}
+        )

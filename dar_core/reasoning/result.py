@@ -54,3 +54,7 @@ class Result:
     goal: Cell | None
     path: list[Cell]
     explanation: str  # one sentence on why this goal
+
+    def sample(self, index: int = 0) -> SemanticMap:
+        """One completion as a map of its own."""
+        return SemanticMap(self.completed[index], self.seen.cell_m, self.position, vocabulary=self.seen.vocabulary)

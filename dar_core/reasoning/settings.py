@@ -76,9 +76,6 @@ class Settings:
         return replace(cls(samples=2, finish=False), **changes)
 
 
-PRESETS = {"default": Settings(), "paper-short": Settings.paper_short(), "paper": Settings.paper()}
-
-
 def _checked(name: str, kind: Any, value: Any) -> Any:
     if get_origin(kind) is Literal or kind is bool:
         choices = get_args(kind) or (False, True)
@@ -89,3 +86,6 @@ def _checked(name: str, kind: Any, value: Any) -> Any:
     if not isinstance(value, numbers.Real) or not low <= float(value) <= high or kind(value) != value:
         raise InputError(f"{name} must be a {'whole ' * (kind is int)}number from {low:,} to {high:,}, not {value!r}.")
     return kind(value)
+
+
+PRESETS = {"default": Settings(), "paper-short": Settings.paper_short(), "paper": Settings.paper()}

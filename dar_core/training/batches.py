@@ -44,7 +44,13 @@ def batches(
     fresh = homes_a_step * EXAMPLES_PER_HOME
     refill_from = max(first_step - _POOL_STEPS + 1, 0)
     order: Any = (range(step * homes_a_step, (step + 1) * homes_a_step) for step in count(refill_from))
-    loader = DataLoader(examples, batch_sampler=order, collate_fn=_as_arrays, num_workers=workers, worker_init_fn=_leave_stopping_to_the_trainer)  # type: ignore[arg-type, var-annotated]
+    loader = DataLoader(
+        examples,
+        batch_sampler=order,
+        collate_fn=_as_arrays,
+        num_workers=workers,
+        worker_init_fn=_leave_stopping_to_the_trainer,
+    )
     generator = torch.Generator(device)
     pool: list[Tensor] = []
     for step, arrays in enumerate(loader, refill_from):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from torch.utils.data import Dataset
 
 from dar_core.diffusion.network import NetworkConfig
 from dar_core.homes import views
@@ -35,7 +36,7 @@ class Example(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Examples:
+class Examples(Dataset[list[Example]]):
     """An endless sequence. Item i holds the examples cut from home i, and depends only on i and the seed."""
 
     network: NetworkConfig
@@ -56,9 +57,9 @@ class Examples:
     def _home(self, rng: Generator) -> SemanticMap:
         draw = rng.random()
         if self.plans and draw < _PLAN_SHARE:
-            return furnish(rng, self.plans[rng.integers(len(self.plans))])
+            return furnish(rng, self.plans[int(rng.integers(len(self.plans)))])
         if self.homes and draw > 1 - _GIVEN_SHARE:
-            return self.homes[rng.integers(len(self.homes))]
+            return self.homes[int(rng.integers(len(self.homes)))]
         return generate_home(rng)
 
     def _cut(self, rng: Generator, home: SemanticMap, rough: bool) -> Iterator[Example]:

@@ -75,7 +75,8 @@ class Trainer:
         """Train to the recipe's last step. Closing the generator saves the run."""
         recipe, accelerator = self.recipe, self.accelerator
         stream = batches(self._examples, recipe.batch, recipe.reuse, self.step, accelerator.device, workers)
-        weights, averaged = list(self.network.parameters()), list(self.average.parameters())
+        weights: list[torch.Tensor] = list(self.network.parameters())
+        averaged: list[torch.Tensor] = list(self.average.parameters())
         last_save = clock = time.monotonic()
         while self.step < recipe.steps:
             batch, generator = next(stream)
@@ -122,7 +123,9 @@ class Trainer:
                 raise InputError(f"{self.folder} holds weights but no run to resume. Choose another folder.")
             return
         record = json.loads((self.folder / "run.json").read_text(encoding="utf-8"))
-        was, now = ({**entry["recipe"], "plans": entry["plans"], "homes": entry["homes"]} for entry in (record, self._record))
+        was, now = (
+            {**entry["recipe"], "plans": entry["plans"], "homes": entry["homes"]} for entry in (record, self._record)
+        )
         if changed := [f"{key} was {was[key]}" for key in now if key != "steps" and was[key] != now[key]]:
             raise InputError(f"{self.folder} holds a different run ({'; '.join(changed)}). Choose another folder.")
         self.step, self.seconds = record["step"], record["seconds"]
@@ -131,7 +134,8 @@ class Trainer:
 
 def _optimisers(network: Network, recipe: Recipe) -> list[torch.optim.Optimizer]:
     """Muon, where the recipe has it, takes the hidden layers' matrices and kernels; AdamW takes the rest."""
-    hidden, rest = [], []
+    hidden: list[torch.Tensor] = []
+    rest: list[torch.Tensor] = []
     for name, weight in network.named_parameters():
         inner = weight.ndim in (2, 4) and not name.startswith(("level", "write")) and ".film." not in name
         (hidden if inner and recipe.optimiser == "muon" else rest).append(weight)

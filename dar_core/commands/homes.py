@@ -1,0 +1,62 @@
+"""`dar homes`."""
+
+from enum import Enum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from dar_core.commands.options import check_output
+from dar_core.errors import InputError
+
+_SHEET_HOMES, _SHEET_COLUMNS = 48, 6
+
+
+class View(str, Enum):
+    walk = "walk"
+    patches = "patches"
+    none = "none"
+
+
+def homes(
+    out: Annotated[Path, Option(help="The folder to write to.")] = Path("runs/homes"),
+    count: Annotated[int, Option(min=1)] = 12,
+    seed: Annotated[int, Option(min=0)] = 0,
+    area: Annotated[float | None, Option(help="Floor area in m², 25 to 250. Default: any.")] = None,
+    plans: Annotated[Path | None, Option(exists=True, file_okay=False, help="Furnish this folder's plans.")] = None,
+    view: Annotated[View, Option(help="How to cut the partial view that is saved beside each home.")] = View.walk,
+    share: Annotated[float, Option(min=0, max=1, help="How much the partial view shows.")] = 0.35,
+    scanned: Annotated[bool, Option("--scanned", help="Roughen the homes, as a robot's scan would.")] = False,
+    sheet: Annotated[Path | None, Option(help=f"A .png of the first {_SHEET_HOMES} homes.")] = None,
+) -> None:
+    """Write furnished homes, and a partial view of each."""
+    import numpy as np
+
+    from dar_core.drawing import sheets
+    from dar_core.homes import views
+    from dar_core.homes.furnishing import furnish
+    from dar_core.homes.generator import generate_home
+    from dar_core.homes.plan import Plan
+    from dar_core.homes.roughening import roughen
+
+    check_output(sheet, ".png")
+    plan_files = sorted(plans.glob("*.npz")) if plans else []
+    if plans and not plan_files:
+        raise InputError(f"{plans} has no .npz plans.")
+    out.mkdir(parents=True, exist_ok=True)
+    shown = []
+    for index in range(count):
+        rng = np.random.default_rng([seed, index])
+        home = furnish(rng, Plan.load(plan_files[index % len(plan_files)])) if plans else generate_home(rng, area)
+        if scanned:
+            home = roughen(rng, home)
+        name = f"home-{seed}-{index:04d}"
+        home.save(out / f"{name}.npz")
+        if view is not View.none:
+            cut = views.walked_view if view is View.walk else views.patch_view
+            cut(rng, home, share).save(out / f"{name}-seen.npz")
+        if index < _SHEET_HOMES:
+            shown.append(home.labels)
+    if sheet:
+        sheets.sheet(shown, min(_SHEET_COLUMNS, count)).save(sheet)
+    print(f"Wrote {count} homes to {out}.")

@@ -1,0 +1,1 @@
+"""The Gradio app: one module a tab, with the canvases and players in `static`."""

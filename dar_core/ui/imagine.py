@@ -1,0 +1,154 @@
+"""The Imagine tab."""
+
+import base64
+import json
+import tempfile
+from collections import deque
+from collections.abc import Callable, Iterator
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+import numpy as np
+
+from dar_core.drawing.picture import save_picture
+from dar_core.errors import InputError
+from dar_core.homes.examples import example_names, load_example
+from dar_core.homes.generator import generate_home
+from dar_core.homes.views import walked_view
+from dar_core.homes.walking import walk
+from dar_core.maps.grid import Cell
+from dar_core.maps.semantic_map import SemanticMap
+from dar_core.maps.vocabulary import FLOOR
+from dar_core.reasoning.request import Request
+from dar_core.reasoning.settings import Settings
+from dar_core.ui import wire
+from dar_core.ui.controls import Controls, Values
+from dar_core.ui.runs import Runner, Visit
+from dar_core.ui.widgets import QUIET, board, mailbox
+
+_UNASKED_S = 5  # a run that a load or a walk starts by itself must be shorter than this
+_FIRST_LOOK = 0.25  # share of a whole home's floor that is shown when it is loaded
+
+
+class ImagineTab:
+    def __init__(self, runner: Runner) -> None:
+        self._runner, self._vocabulary = runner, runner.reasoner.vocabulary
+        names = example_names()
+        example, visit = load_example(names[0]), Visit()
+        (first_run,) = deque(runner.run(visit, example.seen, (0, 0), example.target, Settings()), maxlen=1)
+        self._first = visit.finished
+        opening = wire.message(
+            "opening", sheet=wire.pack_sheet(example.seen, example.whole), examples=names, run=json.loads(first_run)
+        )
+        self._visit = gr.State(Visit())
+        with gr.Row(elem_classes="dar-tab"):
+            with gr.Column(scale=1, min_width=300, elem_classes="dar-main"):
+                page = board("imagine", ("run", "example", "generate", "walk", "save"))
+                self._letters, self._frames = mailbox("imagine", opening), mailbox("imagine")
+            with gr.Column(scale=0, min_width=280, elem_classes="dar-side"):
+                self.controls = controls = Controls(self._vocabulary, example.target)
+                upload = gr.UploadButton("Open", elem_id="dar-upload", elem_classes="dar-mailbox")
+        controls.estimate_with(runner.seconds)
+
+        everything = {self._visit, *controls.inputs}
+        answers = [self._letters, *controls.outputs]
+        controls.run.click(None, js="() => document.dispatchEvent(new Event('dar-imagine'))")
+        controls.stop.click(self._stop, self._visit, queue=False, **QUIET)
+        page.run(self._run, everything, self._frames, trigger_mode="multiple", **QUIET)
+        page.example(self._example, None, answers, **QUIET)
+        page.generate(self._generate, None, answers, **QUIET)
+        page.walk(self._walk, None, answers, **QUIET)
+        page.save(self._save, self._visit, answers, trigger_mode="multiple", **QUIET)
+        upload.upload(self._open, upload, answers, **QUIET)
+
+    @staticmethod
+    def _answers(handler: Callable[..., Any]) -> Callable[..., Any]:
+        """Turn a refusal into a notice on the page, which leaves the painting as it is."""
+
+        @wraps(handler)
+        def guarded(self: "ImagineTab", *arguments: Any) -> Any:
+            try:
+                answer = handler(self, *arguments)
+            except InputError as error:
+                answer = wire.message("notice", text=str(error))
+            return answer if isinstance(answer, dict) else {self._letters: answer}
+
+        return guarded
+
+    def _run(self, values: Values, event: gr.EventData) -> Iterator[str]:
+        try:
+            seen, _, origin = wire.unpack_sheet(event.sheet, self._vocabulary)
+            settings = self.controls.read(values)
+            if event.asked or self._runner.seconds(settings) < _UNASKED_S:
+                yield from self._runner.run(values[self._visit], seen, origin, values[self.controls.target], settings)
+            else:
+                yield wire.message("waiting")
+        except InputError as error:
+            yield wire.message("notice", text=str(error))
+
+    def _stop(self, visit: Visit) -> None:
+        visit.running = None
+
+    @_answers
+    def _example(self, event: gr.EventData) -> dict[Any, Any]:
+        example = load_example(event.name)
+        return {self._letters: _loaded(example.seen, example.whole, event.name), self.controls.target: example.target}
+
+    @_answers
+    def _generate(self) -> str:
+        rng = np.random.default_rng()
+        home = generate_home(rng)
+        return _loaded(walked_view(rng, home, _FIRST_LOOK), home)
+
+    @_answers
+    def _open(self, file: str) -> str | dict[Any, Any]:
+        path = Path(file)
+        if path.suffix.lower() == ".json":
+            request = Request.load(path)
+            updates = self.controls.show(request.settings)
+            if request.target:
+                updates[self.controls.target] = self._vocabulary.classes[self._vocabulary.label(request.target)]
+            return {**updates, self._letters: wire.message("settings", name=path.name)}
+        opened = SemanticMap.load(path)
+        if opened.vocabulary != self._vocabulary:
+            raise InputError(f"Cannot load {path.name}: its classes are not the checkpoint's.")
+        if not opened.known.all() or not (opened.labels == FLOOR).any():
+            return _loaded(opened, None)
+        unseen = opened.masked(np.zeros(opened.shape, bool))
+        return _loaded(walk(opened, unseen, opened.position or (opened.shape[0] // 2, opened.shape[1] // 2)), opened)
+
+    @_answers
+    def _walk(self, event: gr.EventData) -> str:
+        seen, truth, origin = wire.unpack_sheet(event.sheet, self._vocabulary)
+        if truth is None:
+            raise InputError("Only a whole home can be walked in. Load an example, or generate one.")
+        to: Cell = event.to[0] - origin[0], event.to[1] - origin[1]
+        return wire.message("walked", sheet=wire.pack_sheet(walk(truth, seen, to), truth, origin))
+
+    @_answers
+    def _save(self, visit: Visit, event: gr.EventData) -> str:
+        last = visit.finished or self._first
+        assert last is not None
+
+        def painting(path: Path) -> None:
+            wire.unpack_sheet(event.sheet, self._vocabulary)[0].save(path)
+
+        sample = min(event.sample, len(last.result.completed) - 1)
+        writers: dict[str, Callable[[Path], None]] = {
+            "map.npz": painting,
+            "map.png": painting,
+            "imagined.npz": last.result.sample(sample).save,
+            "picture.png": lambda path: save_picture(last.result, path, sample, event.layers),
+            "denoising.gif": lambda path: last.film.save(str(path)),
+            "settings.json": last.request.save,
+        }
+        write = writers[event.name]
+        with tempfile.TemporaryDirectory() as folder:
+            write(path := Path(folder, event.name))
+            return wire.message("file", name=f"dar-{event.name}", data=base64.b64encode(path.read_bytes()).decode())
+
+
+def _loaded(seen: SemanticMap, truth: SemanticMap | None, example: str = "") -> str:
+    return wire.message("loaded", sheet=wire.pack_sheet(seen, truth), example=example)

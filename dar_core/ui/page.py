@@ -1,0 +1,42 @@
+"""The whole app."""
+
+import gradio as gr
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+
+from dar_core.reasoning.reasoner import Reasoner
+from dar_core.ui.imagine import ImagineTab
+from dar_core.ui.runs import Runner
+from dar_core.ui.widgets import STATIC, STATIC_URL, constants
+
+_HOUR_S = 3600
+_TITLE = "<h1>DAR Explorer</h1><p>Watch a robot imagine the rest of a home.</p>"
+
+
+def serve(reasoner: Reasoner, port: int | None = None, browser: bool = False) -> None:
+    with gr.Blocks(
+        title="DAR Explorer", fill_width=True, analytics_enabled=False, delete_cache=(_HOUR_S, _HOUR_S)
+    ) as app:
+        gr.HTML(_TITLE, elem_id="dar-title", apply_default_css=False, js_on_load=None)
+        with gr.Tabs(elem_id="dar-tabs"), gr.Tab("Imagine"):
+            ImagineTab(Runner(reasoner))
+    fonts = ["Inter", "ui-sans-serif", "system-ui", "sans-serif"]
+    theme = gr.themes.Base(
+        primary_hue="indigo",
+        neutral_hue="slate",
+        font=fonts,
+        font_mono=["ui-monospace", "monospace"],
+        spacing_size="sm",
+    )
+    app.launch(
+        server_port=port,
+        inbrowser=browser,
+        theme=theme,
+        css_paths=STATIC / "page.css",
+        head=constants(reasoner.vocabulary) + f'<link rel="stylesheet" href="{STATIC_URL}/board.css">',
+        favicon_path=STATIC / "icon.svg",
+        footer_links=[],
+        max_file_size="150mb",
+        ssr_mode=False,
+        app_kwargs={"routes": [Mount(f"/{STATIC_URL}", StaticFiles(directory=STATIC))]},
+    )

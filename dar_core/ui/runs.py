@@ -1,0 +1,83 @@
+"""A visitor's denoising run, as messages for the player."""
+
+import time
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from dar_core.drawing.film import Film
+from dar_core.maps.grid import Cell
+from dar_core.maps.semantic_map import SemanticMap
+from dar_core.reasoning.reasoner import Reasoner
+from dar_core.reasoning.request import Request
+from dar_core.reasoning.result import Denoising, Result
+from dar_core.reasoning.settings import Settings
+from dar_core.ui import wire
+from dar_core.ui.worker import in_turns
+
+_TIMELINE_POINTS = 5000
+
+
+@dataclass(frozen=True)
+class Finished:
+    """What Save needs of the last run."""
+
+    request: Request
+    result: Result
+    film: Film
+
+
+@dataclass
+class Visit:
+    """One open page's state on the server."""
+
+    running: str | None = None  # the run that the page wants; any other stops
+    finished: Finished | None = None
+
+
+class Runner:
+    def __init__(self, reasoner: Reasoner) -> None:
+        self.reasoner = reasoner
+        self._call_s = 0.0
+
+    def seconds(self, settings: Settings) -> float:
+        """How long a run should take, at the pace of the last one."""
+        return self.reasoner.calls(settings) * settings.samples * self._call_s
+
+    def run(self, visit: Visit, seen: SemanticMap, origin: Cell, target: str, settings: Settings) -> Iterator[str]:
+        """Progress messages, each with the newest frames, then one with every frame and the result."""
+        name = visit.running = uuid.uuid4().hex
+        padded, offset = self.reasoner.padded(seen, settings)
+        origin = origin[0] - offset[0], origin[1] - offset[1]
+        header = {"run": name, "seen": wire.pack(padded.labels, origin), "cellM": seen.cell_m}
+        frames: list[wire.Message] = []
+        film, result, start = Film(), None, time.monotonic()
+
+        for batch in in_turns(self.reasoner.stream(padded, target, settings=settings), lambda: visit.running == name):
+            sent = len(frames)
+            for record in batch:
+                if isinstance(record, Result):
+                    result = record
+                    continue
+                if record.index == 0:
+                    header |= _timeline(record, origin)
+                if frame := film.offer(record):
+                    frames.append(wire.pack_frame(frame))
+                self._call_s = (time.monotonic() - start) / (record.index + 1) / settings.samples
+            if result is None and len(frames) > sent:
+                yield wire.message("frames", **header, frames=frames[sent:])
+        if result is not None:
+            visit.finished = Finished(Request(result.target, seen.position, settings), result, film)
+            seconds = time.monotonic() - start
+            yield wire.message(
+                "done", **header, frames=frames, result=wire.pack_result(result, origin), seconds=seconds
+            )
+        elif visit.running is None:
+            yield wire.message("stopped", **header, frames=frames)
+
+
+def _timeline(first: Denoising, origin: Cell) -> wire.Message:
+    matrix = first.canvas.matrix
+    matrix[:, 2] += origin
+    levels = first.calls[:: len(first.calls) // _TIMELINE_POINTS + 1]
+    return {"calls": len(first.calls), "levels": levels, "canvas": matrix.tolist()}

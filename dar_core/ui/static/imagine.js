@@ -1,0 +1,130 @@
+// The Imagine tab: joins the editor and the viewer to each other and to the server.
+
+import {Editor, blankSheet} from "./editor.js";
+import {union, widened} from "./grid.js";
+import {Camera} from "./pane.js";
+import {Viewer} from "./viewer.js";
+import {download, inbox, pack, unpack} from "./wire.js";
+
+const KEPT = "dar-sheet-1"; // the painting survives a reload
+const [receive, open] = inbox();
+export {receive};
+
+export function mount(element, trigger) {
+  const find = selector => element.querySelector(selector), root = find(".dar-imagine"), camera = new Camera();
+  const examples = find("[data-examples]");
+  let ranOn = null; // the sheet that the run on show began from
+
+  const say = (text, tone = "") => {
+    find(".dar-status").textContent = text;
+    find(".dar-status").dataset.tone = tone;
+  };
+  const send = async (event, details = {}) => trigger(event, {...details, sheet: await pack(editor.sheet)});
+  const syncTruth = () => {
+    viewer.setTruth(editor.sheet.truth);
+    editor.showTruth = viewer.layers.includes("truth");
+    editor.pane.redraw();
+    find("[data-do=reveal]").hidden = !editor.sheet.truth;
+  };
+  const syncSaving = () => {
+    for (const button of element.querySelectorAll("[data-needs-result]")) button.disabled = !viewer.result;
+  };
+
+  const viewer = new Viewer(find(".dar-viewer"), camera, {layers: syncTruth});
+  const editor = new Editor(find(".dar-editor"), camera, {
+    walk: to => send("walk", {to}),
+    refused: text => say(text, "problem"),
+    async changed() {
+      syncTruth();
+      if (viewer.result && editor.sheet === ranOn) say(viewer.result.explanation);
+      else say("The map has changed. Press Imagine to complete it.", "quiet");
+      sessionStorage.setItem(KEPT, JSON.stringify(await pack(editor.sheet)));
+    },
+  });
+
+  function fit(keep = false) {
+    const {seen, truth, cellM} = editor.sheet, known = seen.extent;
+    const box = union(known && widened(known, viewer.result || truth ? 0 : 3 / cellM), editor.showTruth && truth?.extent, viewer.extent);
+    const next = widened(box ?? seen, 0.6 / cellM);
+    camera.fit(keep ? union(next, camera.box) : next);
+  }
+
+  function run(asked) {
+    ranOn = editor.sheet;
+    root.dataset.state = "running";
+    say("Imagining…", "quiet");
+    send("run", {asked});
+  }
+
+  function load(sheet, example = "") {
+    examples.value = example;
+    viewer.clear();
+    syncSaving();
+    editor.commit(sheet);
+    editor.choose(sheet.truth ? "walk" : sheet.seen.extent ? "brush" : "room");
+    fit();
+  }
+
+  function end(state, text, tone) {
+    root.dataset.state = state;
+    syncSaving();
+    say(text, tone);
+  }
+
+  document.addEventListener("dar-imagine", () => run(true));
+  examples.onchange = () => examples.value && trigger("example", {name: examples.value});
+  const actions = {
+    generate: () => trigger("generate"),
+    open: () => document.querySelector("#dar-upload").click(),
+    blank() {
+      load(blankSheet());
+      say("Paint what the robot has seen, or press Imagine to dream up a home from nothing.", "quiet");
+    },
+    reveal: () => editor.commit({...editor.sheet, seen: editor.sheet.truth}),
+    fit: () => fit(),
+    closer: () => camera.steer(1.4),
+    farther: () => camera.steer(1 / 1.4),
+  };
+  for (const [name, action] of Object.entries(actions)) find(`[data-do=${name}]`).onclick = action;
+  const menu = find(".dar-menu");
+  document.addEventListener("pointerdown", ({target}) => { menu.open &&= menu.contains(target); });
+  for (const button of element.querySelectorAll("[data-save]")) {
+    button.onclick = () => {
+      menu.open = false;
+      send("save", {name: button.dataset.save, sample: viewer.sample, layers: viewer.layers});
+    };
+  }
+
+  const handlers = {
+    async opening({sheet, examples: names, run: first}) {
+      const title = name => name.replace(/^\d+-/, "").replaceAll("-", " ").replace(/^./, letter => letter.toUpperCase());
+      examples.append(...names.map(name => new Option(title(name), name)));
+      examples.value = names[0];
+      editor.show(ranOn = sheet);
+      syncTruth();
+      const kept = sessionStorage.getItem(KEPT);
+      if (kept) handlers.loaded({sheet: await unpack(JSON.parse(kept))});
+      else handlers.done(first);
+    },
+    loaded({sheet, example}) { load(sheet, example); run(false); },
+    walked({sheet}) { editor.commit(sheet); run(false); },
+    settings({name}) { say(`Loaded the settings in ${name}. Press Imagine to run them.`, "quiet"); },
+    frames(message) { viewer.take(message); syncSaving(); },
+    done(message) {
+      const first = !viewer.fitted || viewer.fitted !== editor.sheet.truth;
+      viewer.take(message);
+      viewer.fitted = editor.sheet.truth;
+      if (!camera.steered) fit(!first);
+      if (editor.sheet === ranOn) end("done", message.result.explanation);
+      else end("done", "The map has changed. Press Imagine to complete it.", "quiet");
+    },
+    stopped(message) {
+      viewer.take(message);
+      end("stopped", "Stopped. You can still scrub through the steps so far.", "quiet");
+    },
+    waiting: () => end("idle", "These settings take a while, so press Imagine when you are ready.", "quiet"),
+    notice: ({text}) => end("idle", text, "problem"),
+    file: ({name, data}) => download(name, data),
+  };
+  open(handlers);
+}

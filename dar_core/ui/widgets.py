@@ -1,0 +1,49 @@
+"""The joints between Gradio and the page's own scripts."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from dar_core.drawing.colours import IMAGINED_FADE, LAYERS
+from dar_core.homes.furniture import TYPICAL_M
+from dar_core.maps.files import MAX_SIDE
+from dar_core.maps.palette import palette
+from dar_core.maps.vocabulary import Vocabulary
+
+STATIC = Path(__file__).parent / "static"
+STATIC_URL = "dar-static"
+QUIET: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private", "concurrency_limit": None}
+
+
+def script(name: str) -> str:
+    """A JavaScript expression that imports one of the page's modules."""
+    return f"import(new URL('{STATIC_URL}/{name}.js', document.baseURI))"
+
+
+def board(name: str, events: tuple[str, ...] = ()) -> gr.HTML:
+    """`static/<name>.html`, run by `static/<name>.js`. Gradio never updates it, so its listeners live on."""
+    return gr.HTML(
+        html_template=(STATIC / f"{name}.html").read_text(encoding="utf-8"),
+        js_on_load=f"{script(name)}.then(module => module.mount(element, trigger)); // {json.dumps(events)}",
+        apply_default_css=False,
+        elem_classes="dar-board",
+    )
+
+
+def mailbox(name: str, first: str = "") -> gr.HTML:
+    """An invisible component. Each `wire.message` written to it reaches `receive` in `static/<name>.js`."""
+    deliver = f"const text = props.value; if (text) {script(name)}.then(module => module.receive(text));"
+    js = f"const deliver = () => {{ {deliver} }}; deliver(); watch('value', deliver);"
+    return gr.HTML(first, html_template="<i></i>", js_on_load=js, elem_classes="dar-mailbox")
+
+
+def constants(vocabulary: Vocabulary) -> str:
+    """A tag for the page's head that gives the scripts the classes, the colours and the limits."""
+    classes: list[dict[str, Any]] = [
+        {"name": name, "rgb": palette()[label].tolist(), "size": TYPICAL_M.get(label)}
+        for label, name in enumerate(vocabulary.classes)
+    ]
+    values = {"classes": classes, "layers": LAYERS, "fade": IMAGINED_FADE, "maxSide": MAX_SIDE}
+    return "<script>window.DAR = {};</script>".format(json.dumps(values).replace("<", "\\u003c"))

@@ -1,0 +1,183 @@
+import numpy as np
+from PIL import Image
+from playwright.sync_api import expect
+
+from dar_core import SemanticMap
+from dar_core.maps.vocabulary import FLOOR, GIBSON, UNKNOWN, WALL
+from dar_core.reasoning.request import Request
+
+
+def spot(page, x, y):
+    box = page.locator(".dar-editor .dar-stage").bounding_box()
+    return box["x"] + x * box["width"], box["y"] + y * box["height"]
+
+
+def drag(page, tool, start, end=None):
+    if tool:
+        page.locator(f".dar-imagine [data-tool={tool}]").click()
+    page.mouse.move(*spot(page, *start))
+    page.mouse.down()
+    page.mouse.move(*spot(page, *(end or start)), steps=4)
+    page.mouse.up()
+
+
+def until(page, state):
+    expect(page.locator(".dar-imagine")).to_have_attribute("data-state", state)
+
+
+def imagine(page):
+    page.locator("#dar-run").click()
+    until(page, "running")
+    until(page, "done")
+
+
+def save(page, name, folder):
+    page.locator(".dar-imagine .dar-menu summary").click()
+    with page.expect_download() as download:
+        page.locator(f".dar-imagine [data-save='{name}']").click()
+    download.value.save_as(folder / name)
+    return folder / name
+
+
+def painting(page, folder):
+    return SemanticMap.load(save(page, "map.npz", folder))
+
+
+def upload(page, path):
+    with page.expect_file_chooser() as chooser:
+        page.locator(".dar-imagine [data-do=open]").click()
+    chooser.value.set_files(path)
+
+
+def status(page):
+    return page.locator(".dar-imagine .dar-status")
+
+
+def test_it_opens_on_a_result_with_the_controls_in_view(page):
+    expect(status(page)).to_contain_text("frontier")
+    expect(page.locator(".dar-imagine .dar-strip button")).to_have_count(4)
+    for control in (page.locator("#dar-run"), page.get_by_label("Steps", exact=True), status(page)):
+        expect(control).to_be_in_viewport(ratio=1)
+
+
+def test_paint_run_and_repeat_the_run_from_what_was_saved(page, tmp_path, reasoner):
+    page.get_by_role("button", name="Blank").click()
+    drag(page, "room", (0.3, 0.3), (0.7, 0.6))
+    page.locator(".dar-chip", has_text="floor").click()
+    drag(page, None, (0.7, 0.42), (0.7, 0.48))
+    drag(page, "wall", (0.3, 0.5), (0.4, 0.505))
+    page.locator(".dar-chip", has_text="couch").click()
+    drag(page, None, (0.5, 0.37))
+    drag(page, "agent", (0.5, 0.5))
+    page.mouse.move(*spot(page, 0.5, 0.37))
+    expect(page.locator(".dar-editor .dar-readout")).to_have_text("couch")
+    imagine(page)
+
+    seen = painting(page, tmp_path)
+    assert set(np.unique(seen.labels)) == {FLOOR, WALL, GIBSON.label("couch"), UNKNOWN}
+    assert (seen.labels == GIBSON.label("couch")).sum() == 40 * 18 and seen.labels[seen.position] == FLOOR
+    request = Request.load(save(page, "settings.json", tmp_path))
+    again = reasoner.reason(reasoner.padded(seen, request.settings)[0], request.target, settings=request.settings)
+    assert np.array_equal(again.completed[0], SemanticMap.load(save(page, "imagined.npz", tmp_path)).labels)
+    expect(status(page)).to_have_text(again.explanation)
+    assert Image.open(save(page, "denoising.gif", tmp_path)).n_frames == request.settings.steps
+    assert SemanticMap.load(save(page, "picture.png", tmp_path)).known.sum() == seen.known.sum()
+
+
+def test_erase_fill_undo_redo_and_reload(page, tmp_path):
+    first = painting(page, tmp_path)
+    drag(page, "erase", (0.1, 0.5), (0.9, 0.5))
+    erased = painting(page, tmp_path)
+    assert erased.known.sum() < first.known.sum()
+    page.locator(".dar-chip", has_text="outside").click()
+    page.locator("[data-do=fit]").first.click()
+    drag(page, "fill", (0.3, 0.5))
+    assert painting(page, tmp_path).known.sum() > first.known.sum()
+    for key in ("Control+z", "Control+z", "Control+y"):
+        page.keyboard.press(key)
+    assert np.array_equal(painting(page, tmp_path).labels, erased.labels)
+    page.reload()
+    until(page, "done")
+    assert np.array_equal(painting(page, tmp_path).labels, erased.labels)
+
+
+def test_one_finger_paints_and_two_zoom(page, tmp_path):
+    page.get_by_role("button", name="Blank").click()
+    session = page.context.new_cdp_session(page)
+
+    def swipe(*fingers):
+        for kind, at in (("touchStart", 0), ("touchMove", 1)):
+            points = [dict(zip("xy", spot(page, *finger[at])), id=index) for index, finger in enumerate(fingers)]
+            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    swipe([(0.3, 0.3), (0.7, 0.7)])
+    large = painting(page, tmp_path).known.sum()
+    page.keyboard.press("Control+z")
+    swipe([(0.4, 0.5), (0.3, 0.5)], [(0.6, 0.5), (0.7, 0.5)])
+    swipe([(0.3, 0.3), (0.7, 0.7)])
+    assert 3.5 < large / painting(page, tmp_path).known.sum() < 4.5
+
+
+def test_scrubbing_and_playing_ask_nothing_of_the_server(page):
+    requests, caption = [], page.locator(".dar-viewer .dar-caption")
+    page.on("request", lambda request: requests.append(request.url))
+    canvas = page.locator(".dar-viewer .dar-stage > canvas")
+    finished = canvas.screenshot()
+    page.get_by_label("Denoising step").fill("3")
+    expect(caption).to_contain_text("step 4 of")
+    expect(page.locator(".dar-inset")).to_be_visible()
+    assert canvas.screenshot() != finished
+    page.locator(".dar-viewer [data-do=forward]").click()
+    expect(caption).to_contain_text("step 5 of")
+    page.locator(".dar-viewer [data-do=play]").click()
+    expect(caption).to_contain_text("Sample 1 of 4")
+    assert requests == []
+
+
+def test_the_papers_recipe_shows_an_estimate_streams_and_stops(page):
+    page.get_by_label("Recipe").first.click()
+    page.get_by_role("option", name="Paper, full").click()
+    expect(page.locator("#dar-run")).to_contain_text("about")
+    page.locator("#dar-run").click()
+    expect(page.locator(".dar-viewer .dar-caption")).to_contain_text("of 4910")
+    page.locator("#dar-stop").click()
+    until(page, "stopped")
+    page.get_by_label("Denoising step").fill("0")
+    expect(page.locator(".dar-viewer .dar-caption")).to_contain_text("step 1 of 4910")
+
+
+def test_an_idle_page_draws_nothing(page):
+    page.evaluate("""() => {
+        window.frames_asked = 0;
+        const ask = requestAnimationFrame;
+        window.requestAnimationFrame = callback => { window.frames_asked++; return ask(callback); };
+    }""")
+    imagine(page)
+    counts = [0]
+    while len(counts) < 12 and (len(counts) < 2 or counts[-1] != counts[-2]):  # Gradio's own animations settle first
+        page.wait_for_timeout(1500)
+        counts.append(page.evaluate("frames_asked"))
+    assert counts[-1] == counts[-2] > 0
+    assert page.evaluate("document.getAnimations().filter(each => each.playState === 'running').length") == 0
+
+
+def test_a_whole_home_is_revealed_by_walking(page, tmp_path, example):
+    example.whole.save(tmp_path / "whole.png")
+    upload(page, tmp_path / "whole.png")
+    until(page, "running")
+    until(page, "done")
+    before = painting(page, tmp_path)
+    drag(page, "walk", (0.9, 0.1))
+    until(page, "running")
+    after = painting(page, tmp_path)
+    assert before.known.sum() < after.known.sum() < after.labels.size and after.position != before.position
+
+
+def test_a_bad_file_is_explained_and_the_painting_survives(page, tmp_path):
+    drag(page, "brush", (0.2, 0.1), (0.4, 0.1))
+    before = painting(page, tmp_path)
+    np.savez(tmp_path / "bad.npz", **{"<b>grid": np.ones((3, 3))})
+    upload(page, tmp_path / "bad.npz")
+    expect(status(page)).to_contain_text("no array named 'labels' (it has: <b>grid)")
+    assert np.array_equal(painting(page, tmp_path).labels, before.labels)
