@@ -14,43 +14,25 @@ from dar_core.maps.semantic_map import SemanticMap, reframe
 from dar_core.maps.vocabulary import FLOOR
 
 RANGE_M = 5.0
-FIELD_OF_VIEW = math.radians(79)
 
 
 class Eye:
-    """Looks round a whole home, and remembers in `seen` every cell that it has had in view.
+    """Looks all round in a whole home, and remembers in `seen` every cell that it has had in view."""
 
-    With `shadows`, low furniture hides the floor behind it, as it does from a robot's camera.
-    """
-
-    def __init__(self, home: SemanticMap, range_m: float = RANGE_M, shadows: bool = False) -> None:
+    def __init__(self, home: SemanticMap, range_m: float = RANGE_M) -> None:
         self.seen = np.zeros(home.shape, bool)
         self._opaque = home.blocks_view
-        self._raised = home.labels != FLOOR if shadows else None
         self._reach = home.cells(range_m)
 
-    def look(self, cell: Cell, heading: float | None = None) -> None:
-        """Look all round, or through the camera along `heading` (radians from +row toward +col)."""
+    def look(self, cell: Cell) -> None:
         reach = self._reach
         rays, ray_of_cell, distance = _polar_tables(reach)
         top, left = cell[0] - reach, cell[1] - reach
-        square = slice(top, cell[0] + reach + 1), slice(left, cell[1] + reach + 1)
-
-        def before(blockers: Mask) -> Mask:
-            hits = blockers.ravel().take(rays)
-            hits[:, -1] = True
-            depth = hits.argmax(axis=1).astype(np.int16)
-            if heading is not None:
-                off_axis = (np.arange(len(rays)) * math.tau / len(rays) - heading + math.pi) % math.tau - math.pi
-                depth[np.abs(off_axis) > FIELD_OF_VIEW / 2] = 0
-            return (distance <= depth.take(ray_of_cell)) & ~blockers
-
-        opaque = reframe(self._opaque, square, True)
-        clear = before(opaque)
+        opaque = reframe(self._opaque, (slice(top, cell[0] + reach + 1), slice(left, cell[1] + reach + 1)), True)
+        hits = opaque.ravel().take(rays)
+        hits[:, -1] = True
+        clear = (distance <= hits.argmax(axis=1).astype(np.int16).take(ray_of_cell)) & ~opaque
         visible = clear | (grow(clear) & opaque)
-        if self._raised is not None:
-            raised = reframe(self._raised, square, True)
-            visible &= raised | before(raised)
         height, width = self.seen.shape
         self.seen |= reframe(visible, (slice(-top, height - top), slice(-left, width - left)), False)
 
@@ -66,18 +48,15 @@ def _polar_tables(reach: int) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArr
     return rows * (2 * reach + 1) + cols, ray_of_cell, np.rint(np.hypot(down, right)).astype(np.int16)
 
 
-def explore(rng: Generator, home: SemanticMap, robot: bool = False, range_m: float = RANGE_M) -> Iterator[SemanticMap]:
-    """The growing map of an agent that starts anywhere and keeps moving to a nearby edge of what it has seen.
-
-    A `robot` sees only ahead as it walks, and not behind furniture. Otherwise the agent sees all round.
-    """
+def explore(rng: Generator, home: SemanticMap, range_m: float = RANGE_M) -> Iterator[SemanticMap]:
+    """The growing map of an agent that starts anywhere and keeps moving to a nearby edge of what it has seen."""
     standing = shrink(home.labels == FLOOR, home.cells(0.15))
     starts = cells_of(standing)
     if not len(starts):
         raise InputError("This home has no floor to stand on.")
-    eye = Eye(home, range_m, shadows=robot)
+    eye = Eye(home, range_m)
     here = starts[rng.integers(len(starts))]
-    eye.look(as_cell(here), rng.uniform(0, math.tau) if robot and rng.random() < 0.15 else None)
+    eye.look(as_cell(here))
     while True:
         yield home.masked(eye.seen, as_cell(here))
         edges = cells_of(standing & eye.seen & touching(~eye.seen))
@@ -85,11 +64,10 @@ def explore(rng: Generator, home: SemanticMap, robot: bool = False, range_m: flo
             return
         options = edges[rng.integers(len(edges), size=6)]
         stride = options[np.abs(np.hypot(*(options - here).T) - home.cells(1.5)).argmin()] - here
-        heading = math.atan2(stride[1], stride[0])
         for share in (0.35, 0.7, 1.0):
             cell = as_cell(here + np.rint(share * stride))
             if standing[cell] and eye.seen[cell]:
-                eye.look(cell, heading + rng.normal(0, 0.5) if robot else None)
+                eye.look(cell)
         here = here + stride
 
 

@@ -12,10 +12,10 @@ _NEIGHBOURS = [(row, col, math.hypot(row, col)) for row in (-1, 0, 1) for col in
 _PACE_BY_CLEARANCE = ((0.1, 0.2, 0.35), (0.1, 0.7, 1.0))  # metres from an obstacle, and the pace there
 
 
-def travel_times(pace: Field | Mask, sources: Mask | Cell, cell_m: float) -> Field:
+def travel_times(pace: Field | Mask, sources: Mask | Cell, cell_m: float, order: int = 1) -> Field:
     """Metres from the nearest source, each divided by the pace there. Cells of pace 0 are impassable.
 
-    A cell that cannot be reached gets infinity.
+    A cell that cannot be reached gets infinity. Order 2 measures more exactly; order 1 is safer to descend.
     """
     if isinstance(sources, tuple):
         cell, sources = sources, np.zeros(pace.shape, bool)
@@ -25,7 +25,7 @@ def travel_times(pace: Field | Mask, sources: Mask | Cell, cell_m: float) -> Fie
     if (passable & touching(sources)).any():
         box = bounding_box(passable | sources)
         front = np.ma.MaskedArray(np.where(sources[box], 0.0, 1.0), ~(passable[box] | sources[box]))
-        solved = skfmm.travel_time(front, np.where(passable[box], pace[box], 1.0), dx=cell_m, order=1)
+        solved = skfmm.travel_time(front, np.where(passable[box], pace[box], 1.0), dx=cell_m, order=order)
         times[box] = np.ma.filled(solved, np.inf)
     return times
 

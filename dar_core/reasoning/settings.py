@@ -73,7 +73,7 @@ class Settings:
     @classmethod
     def navigation(cls, **changes: Any) -> "Settings":
         """What an episode uses: only the early steps, from which the belief is read."""
-        return replace(cls(samples=2, finish=False), **changes)
+        return replace(cls(samples=1, steps=8, finish=False), **changes)
 
 
 def _checked(name: str, kind: Any, value: Any) -> Any:

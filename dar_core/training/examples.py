@@ -20,13 +20,16 @@ from dar_core.maps.canvas import Canvas
 from dar_core.maps.grid import Labels
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FIRST_OBJECT, OUTSIDE, UNKNOWN, WALL
+from dar_core.navigation.mapper import CELL_M
+from dar_core.training.mapped import as_mapped
 
 EXAMPLES_PER_HOME = 8
 _PLAN_SHARE, _GIVEN_SHARE = 0.15, 0.03
 _ROUGH_SHARE = 0.28  # of homes, made to look scanned
 _TURNED_SHARE = 0.06  # of examples, at any angle; the rest lie along the axes, as the default turns its input to
 _OBJECTLESS_SHARE = 0.05  # of views, with their objects shown as plain obstacles
-_LOOKS = 14  # moves in a walk
+_ROBOT_SHARE = 0.55  # of homes, also seen through the agent's own camera and mapper
+_LOOKS = 12  # moves in a walk
 
 
 class Example(NamedTuple):
@@ -64,10 +67,12 @@ class Examples(Dataset[list[Example]]):
 
     def _cut(self, rng: Generator, home: SemanticMap, rough: bool) -> Iterator[Example]:
         """Five views of two walks, one of patches or a painting, and two with the input blanked."""
-        for count in (2, 3):
-            walk = list(islice(views.explore(rng, home, rng.random() < 0.45, rng.uniform(3.5, 5.5)), _LOOKS))
-            for index in (rng.random(count) ** 1.7 * len(walk)).astype(int):
-                yield self._windowed(rng, home, walk[index])
+        for count, by_robot in ((2, False), (3, rng.random() < _ROBOT_SHARE and home.cell_m == CELL_M)):
+            walk = list(islice(views.explore(rng, home, rng.uniform(3.5, 5.5)), _LOOKS))
+            chosen = sorted((rng.random(count) ** 1.7 * len(walk)).astype(int))
+            maps = as_mapped(rng, home, walk, chosen) if by_robot else (walk[index] for index in chosen)
+            for view in maps:
+                yield self._windowed(rng, home, view)
         patches = rng.random() < 0.5
         view = views.patch_view(rng, home, rng.uniform(0.1, 0.8)) if patches else views.drawn_view(rng, home)
         yield self._windowed(rng, home, view)

@@ -1,0 +1,1 @@
+"""The agent, from depth images to actions, and the episodes in which it is scored."""

@@ -1,0 +1,126 @@
+"""An episode: the loop between a world and an agent, and its score."""
+
+from collections import deque
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import dataclass
+
+import numpy as np
+
+from dar_core.maps.grid import Cell, Cells, as_cell
+from dar_core.navigation.agent import Agent
+from dar_core.navigation.exploration import Choice
+from dar_core.navigation.mapper import CELL_M, Chart, cell_at
+from dar_core.navigation.pilot import Route
+from dar_core.navigation.policies import GoalPolicy
+from dar_core.worlds.world import MAX_STEPS, Action, Observation, Pose, Verdict, World
+
+_STUCK_STEPS, _STUCK_M = 100, 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """What the agent sensed and knew after `step` actions. Cells are in the frame of the pose."""
+
+    step: int
+    action: Action | None  # the one that led here
+    observation: Observation
+    chart: Chart
+    goal: Cell | None
+    route: Route | None
+    choice: Choice | None  # set when the goal policy was asked on the way here
+    sees_target: bool
+    walked_m: float
+    collisions: int
+
+    @property
+    def path(self) -> Cells:
+        return self.route.path(cell_at(self.observation.pose.point)) if self.route else np.empty((0, 2), np.intp)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    success: bool
+    spl: float
+    dts: float  # metres still to walk to a place of success
+    steps: int
+    cause: str | None  # of a failure
+    rule: str
+    walked_m: float
+    shortest_m: float
+    collisions: int
+    decisions: int
+    seen_from_start: bool  # whether the first look round showed the target
+    simulator_spl: float | None
+    trail: list[Cell]  # the home's cells
+
+
+def run_episode(world: World, policy: GoalPolicy, max_steps: int = MAX_STEPS) -> Outcome:
+    """Run one episode to its end, and close the world."""
+    (outcome,) = deque(stream_episode(world, policy, max_steps), maxlen=1)
+    assert isinstance(outcome, Outcome)
+    return outcome
+
+
+def stream_episode(
+    world: World, policy: GoalPolicy, max_steps: int = MAX_STEPS, driver: Callable[[], Action | None] = lambda: None
+) -> Generator[Moment | Outcome, None, None]:
+    """Each moment, then the outcome. Whenever `driver` gives an action, it is taken in place of the agent's."""
+    with closing(world):
+        observation, action = world.reset(), None
+        agent = Agent(world.target, policy, world.clearance_m)
+        poses, walked_m, decisions, choice, seen_from_start = [world.true_pose], 0.0, 0, None, False
+        for step in range(max_steps + 1):
+            agent.perceive(observation, action)
+            asked, choice = agent.choice is not choice, agent.choice
+            decisions += asked
+            seen_from_start |= agent.sees_target and not decisions
+            yield Moment(
+                step=step,
+                action=action,
+                observation=observation,
+                chart=agent.chart,
+                goal=agent.goal,
+                route=agent.route,
+                choice=choice if asked else None,
+                sees_target=agent.sees_target,
+                walked_m=walked_m,
+                collisions=agent.collisions,
+            )
+            if action is Action.STOP or step == max_steps:
+                break
+            action = driver() or agent.decide()
+            observation = world.step(action)
+            poses.append(world.true_pose)
+            walked_m += _apart(*poses[-2:])
+        verdict = world.verdict()
+        cell_m = world.truth.cell_m if world.truth else CELL_M
+    yield Outcome(
+        success=verdict.success,
+        spl=verdict.success * (verdict.shortest_m / max(walked_m, verdict.shortest_m) if walked_m else 1.0),
+        dts=0.0 if verdict.success else verdict.remaining_m,
+        steps=step,
+        cause=None if verdict.success else _cause(verdict, action, agent, poses),
+        rule=verdict.rule,
+        walked_m=walked_m,
+        shortest_m=verdict.shortest_m,
+        collisions=agent.collisions,
+        decisions=decisions,
+        seen_from_start=seen_from_start,
+        simulator_spl=verdict.own_spl,
+        trail=[as_cell(np.floor(pose.point / cell_m)) for pose in poses],
+    )
+
+
+def _apart(a: Pose, b: Pose) -> float:
+    return float(np.linalg.norm([*(a.point - b.point), a.elevation - b.elevation]))
+
+
+def _cause(verdict: Verdict, last: Action | None, agent: Agent, poses: list[Pose]) -> str:
+    if agent.gave_up:
+        return "nothing left to explore"
+    if last is Action.STOP:
+        return "stopped too far from the target" if verdict.remaining_m > 0 else "stopped with the target out of view"
+    if len(poses) > _STUCK_STEPS and max(_apart(pose, poses[-1]) for pose in poses[-_STUCK_STEPS:]) < _STUCK_M:
+        return "stuck"
+    return "ran out of steps"

@@ -1,0 +1,130 @@
+"""The agent's semantic map, built up from what each frame shows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dar_core.maps.grid import Box, Cell, Field, Mask, as_cell, bounding_box, cells_of, grow, shrink, touching
+from dar_core.maps.semantic_map import SemanticMap, reframe
+from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, GIBSON, UNKNOWN, WALL, Vocabulary
+from dar_core.navigation.projection import project
+from dar_core.worlds.world import Observation
+
+CELL_M = 0.05
+_SIGHT = 135  # cells: farther than a corner of the image reaches
+_MARGIN = 12  # cells of unknown round a chart
+_HIT, _SOLID_RANGE = 2, (-3, 8)  # a sighting of an obstacle outweighs two of floor
+_NAMED, _UNNAMED, _MOST_VOTES = 3, 1, 15  # a detection outweighs three frames that missed the object
+_STOREY_M = 1.0
+_NEIGHBOURS = cells_of(np.ones((3, 3), bool)) - 1
+_LAYERS = {"known": bool, "solid": np.int8, "tall": bool, "label": np.uint8, "votes": np.int8, "shunned": bool}
+
+
+def cell_at(point: Field) -> Cell:
+    """The cell, in the frame of the pose, that holds a point."""
+    return as_cell(np.floor(point / CELL_M))
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """A snapshot of the map. Its first cell is cell `origin` in the frame of the pose."""
+
+    origin: Cell
+    seen: SemanticMap  # tidied for the goal policy; its position is the agent's
+    obstacles: Mask  # only what was sensed
+    tall: Mask
+    votes: NDArray[np.int8]
+
+    def local(self, cell: Cell) -> Cell:
+        return cell[0] - self.origin[0], cell[1] - self.origin[1]
+
+    def placed(self, cell: Cell) -> Cell:
+        return cell[0] + self.origin[0], cell[1] + self.origin[1]
+
+
+class Storey:
+    """One floor's evidence, on a grid that grows as the agent moves."""
+
+    def __init__(self, elevation: float, cell: Cell) -> None:
+        self.elevation, self.origin = elevation, np.array(cell)
+        self.layers: dict[str, NDArray] = {name: np.zeros((1, 1), kind) for name, kind in _LAYERS.items()}
+
+    def cover(self, cell: Cell) -> None:
+        local, shape = cell - self.origin, np.array(self.layers["known"].shape)
+        if (local < _SIGHT).any() or (local + _SIGHT >= shape).any():
+            low, high = np.minimum(local - _SIGHT - 40, 0), np.maximum(local + _SIGHT + 40, shape)
+            box = slice(low[0], high[0]), slice(low[1], high[1])
+            self.layers = {name: reframe(layer, box, 0) for name, layer in self.layers.items()}
+            self.origin = self.origin + low
+
+    def indices(self, points: Field) -> NDArray[np.intp]:
+        cells = np.floor(points / CELL_M).astype(np.intp) - self.origin
+        return np.asarray(cells[:, 0] * self.layers["known"].shape[1] + cells[:, 1])
+
+
+class Mapper:
+    """Each storey has a map of its own, so stairs never smear two floors together."""
+
+    def __init__(self, vocabulary: Vocabulary = GIBSON) -> None:
+        self._vocabulary = vocabulary
+        self._storeys: list[Storey] = []
+
+    def update(self, observation: Observation) -> None:
+        pose = observation.pose
+        self._here = cell_at(pose.point)
+        level = [storey for storey in self._storeys if abs(storey.elevation - pose.elevation) < _STOREY_M]
+        if not level:
+            self._storeys.append(Storey(pose.elevation, self._here))
+        self.storey = storey = min(self._storeys, key=lambda each: abs(each.elevation - pose.elevation))
+        storey.cover(self._here)
+        known, solid, tall, label, votes, _ = (layer.ravel() for layer in storey.layers.values())
+
+        sighting = project(observation)
+        floor, hits = storey.indices(sighting.floor), storey.indices(sighting.solid)
+        known[floor] = known[hits] = known[storey.indices(sighting.assumed_floor)] = True
+        raised = np.minimum(solid[hits].clip(-1) + _HIT, _SOLID_RANGE[1])
+        solid[floor] = np.maximum(solid[floor] - 1, _SOLID_RANGE[0])
+        solid[hits] = raised
+        tall[hits[sighting.tall]] = True
+        under = storey.indices(pose.point[None])
+        known[under], solid[under] = True, _SOLID_RANGE[0]
+
+        # A running majority vote on each cell's class. Within a frame, an object outranks plain obstacle.
+        order = np.argsort(sighting.labels, kind="stable")[::-1]
+        cells, first = np.unique(hits[order], return_index=True)
+        said = sighting.labels[order][first]
+        weight = np.where(said >= FIRST_OBJECT, _NAMED, _UNNAMED)
+        tally = votes[cells] + np.where(said == label[cells], weight, -weight)
+        overturned = (tally < 0) | ((label[cells] < FIRST_OBJECT) & (said >= FIRST_OBJECT))
+        label[cells] = np.where(overturned, said, label[cells])
+        votes[cells] = np.where(overturned, weight, np.minimum(tally, _MOST_VOTES))
+
+    def shun(self, cell: Cell, radius_m: float) -> None:
+        """Show the goal policy a wall in place of whatever is still unknown round this cell."""
+        reach = round(radius_m / CELL_M)
+        rows, cols = (slice(max(at - reach, 0), at + reach + 1) for at in cell - self.storey.origin)
+        self.storey.layers["shunned"][rows, cols] = True
+
+    def forgive(self) -> None:
+        self.storey.layers["shunned"][:] = False
+
+    def chart(self, including: Cell | None = None) -> Chart:
+        """The map so far, cropped to what is known and to the cell `including`."""
+        storey = self.storey
+        box: Box = bounding_box(storey.layers["known"])
+        also = (including or self._here) - storey.origin
+        rows, cols = (slice(min(s.start, at) - _MARGIN, max(s.stop, at + 1) + _MARGIN) for s, at in zip(box, also))
+        known, solid, tall, label, votes, shunned = (reframe(layer, (rows, cols), 0) for layer in storey.layers.values())
+        obstacles = solid > 0
+        floor = known & ~obstacles
+        labels = np.where(obstacles, np.maximum(label, WALL), np.where(known, np.uint8(FLOOR), np.uint8(UNKNOWN)))
+        cracks = shrink(grow(known)) & ~known  # slivers between one ray and the next
+        sensed, spots = np.where(known, labels, np.uint8(FLOOR)), cells_of(cracks)
+        around = (spots[:, None] + _NEIGHBOURS).clip(0, np.subtract(known.shape, 1))
+        labels[cracks] = sensed[around[..., 0], around[..., 1]].max(axis=1)
+        labels[shunned & (labels == UNKNOWN) & touching(floor | cracks)] = WALL
+        origin = as_cell(storey.origin + np.array([rows.start, cols.start]))
+        position = self._here[0] - origin[0], self._here[1] - origin[1]
+        seen = SemanticMap(labels, CELL_M, position, vocabulary=self._vocabulary)
+        return Chart(origin, seen, obstacles, tall & obstacles, votes)

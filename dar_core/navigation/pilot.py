@@ -1,0 +1,152 @@
+"""Getting to a goal: a Fast Marching field over where the body fits, followed with discrete steps and turns."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from dar_core.maps.grid import Cell, Field, Mask, cells_of, grow
+from dar_core.maps.semantic_map import reframe
+from dar_core.maps.vocabulary import FLOOR
+from dar_core.navigation.mapper import CELL_M, Chart, cell_at
+from dar_core.planning.marching import descend, travel_times
+from dar_core.worlds.world import STEP_M, TURN, Action, Pose
+
+_HEADINGS = round(math.tau / TURN)
+_SWEEP = np.linspace(0.1, 1, 10)
+_LOOK_AHEAD, _WRIGGLE = 2, 5  # steps searched: always, and when that finds no way on
+_WINDOW = round(_WRIGGLE * STEP_M / CELL_M) + 8
+_TURN_COST_M, _STEP_COST_M = 0.012, 0.1
+_BERTH_M, _TIGHT_PACE, _UNKNOWN_PACE, _ESCAPE_PACE = 0.1, 0.65, 0.6, 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    origin: Cell
+    times: Field
+
+    def time_at(self, cells: NDArray[np.intp] | Cell) -> Field:
+        local = np.subtract(cells, self.origin).clip(0, np.subtract(self.times.shape, 1))
+        return np.asarray(self.times[local[..., 0], local[..., 1]])
+
+    def path(self, cell: Cell, most: int | None = None) -> NDArray[np.intp]:
+        row, col = np.subtract(cell, self.origin).clip(0, np.subtract(self.times.shape, 1)).tolist()
+        return np.add(descend(self.times, (row, col), most), self.origin)
+
+
+def turn_toward(pose: Pose, point: Field) -> Action | None:
+    """The turn that brings a point nearer to the middle of the view, or None if it is as near as can be."""
+    down, across = point - pose.point
+    off = (math.atan2(across, down) - pose.heading + math.pi) % math.tau - math.pi
+    return None if abs(off) <= TURN / 2 + 1e-3 else Action.LEFT if off > 0 else Action.RIGHT
+
+
+class Pilot:
+    def __init__(self, clearance_m: float) -> None:
+        self._clearance_m = clearance_m
+        self.bumps: list[Cell] = []  # cells that a failed step could not reach
+        self._failed: list[Field] = []  # where each failed step would have ended
+        self._waypoints: list[Field] = []
+
+    def bumped(self, pose: Pose) -> None:
+        """Remember a forward step that did not move. The more that fail in one place, the nearer the obstacle must be."""
+        end = pose.point + STEP_M * pose.ahead
+        nearby = sum(np.linalg.norm(end - other) < STEP_M for other in self._failed)
+        self._failed.append(end)
+        self._waypoints = []
+        self.bumps.append(cell_at(end))
+        if nearby > 1:
+            self.bumps += [cell_at(end + offset * pose.right - CELL_M * pose.ahead) for offset in (-CELL_M, 0, CELL_M)]
+
+    def forget_bumps(self) -> None:
+        self.bumps, self._failed = [], []
+
+    def paces(self, chart: Chart, through_unknown: bool) -> Field:
+        """How fast each cell can be crossed: 0 where the body does not fit, or cannot get to from here."""
+        assert chart.seen.position is not None
+        clearance = self._clearance(chart.obstacles, chart.origin)
+        pace = np.interp(clearance, [self._clearance_m, self._clearance_m + _BERTH_M], [_TIGHT_PACE, 1], left=0)
+        walkable = chart.seen.labels == FLOOR
+        pace *= np.where(walkable, 1, _UNKNOWN_PACE * through_unknown)
+        row, col = chart.seen.position
+        around = slice(max(row - 5, 0), row + 6), slice(max(col - 5, 0), col + 6)
+        escape = clearance[around] >= min(clearance[row, col], self._clearance_m)  # noise can put the agent in a wall
+        pace[around] = np.maximum(pace[around], _ESCAPE_PACE * escape)
+        regions, _ = ndimage.label(pace > 0)
+        return np.asarray(pace * (regions == regions[row, col]))
+
+    def route(self, chart: Chart, pace: Field, goal: Mask) -> Route | None:
+        """The way to the nearest of the `goal` cells that can be stood on."""
+        goal = goal & (pace > 0)
+        self._waypoints = []
+        return Route(chart.origin, travel_times(pace, goal, CELL_M)) if goal.any() else None
+
+    def route_near(self, chart: Chart, pace: Field, goal: Cell) -> Route | None:
+        """The way to a cell or, if the body cannot get there, to the place from which it is least far."""
+        spot = np.zeros(pace.shape, bool)
+        spot[goal] = True
+        if not pace[goal]:
+            gaps = np.where(pace > 0, travel_times(~chart.tall, grow(spot) & ~chart.tall | spot, CELL_M), np.inf)
+            spot = gaps <= gaps.min() + CELL_M if np.isfinite(gaps.min()) else ~spot & spot
+        return self.route(chart, pace, spot)
+
+    def is_open(self, route: Route, chart: Chart, pose: Pose) -> bool:
+        """Whether the body still fits along the whole route."""
+        cells = (route.path(cell_at(pose.point))[5:] - chart.origin).clip(0, np.subtract(chart.seen.shape, 1))
+        reach = math.ceil(self._clearance_m / CELL_M)
+        disc = cells_of(np.ones((2 * reach + 1,) * 2, bool)) - reach
+        disc = disc[np.hypot(*disc.T) * CELL_M < self._clearance_m]
+        swept = (cells[:, None] + disc).clip(0, np.subtract(chart.seen.shape, 1))
+        return not chart.obstacles[swept[..., 0], swept[..., 1]].any()
+
+    def steer(self, route: Route, chart: Chart, pose: Pose) -> Action | None:
+        """The next action along the route, or None if no short run of steps gets any nearer."""
+        if self._waypoints and np.linalg.norm(self._waypoints[0] - pose.point) < STEP_M / 2:
+            del self._waypoints[0]
+        plan = self._waypoints or self._search(route, chart, pose)
+        if not plan:
+            return None
+        # A plan that must first step away is kept to, or the next search would step straight back.
+        self._waypoints = plan if self._waypoints or route.time_at(cell_at(plan[0])) >= route.time_at(cell_at(pose.point)) else []
+        return turn_toward(pose, plan[0]) or Action.FORWARD
+
+    def _search(self, route: Route, chart: Chart, pose: Pose) -> list[Field]:
+        """Breadth-first over sequences of steps. Returns where each step of the best sequence ends."""
+        corner = np.subtract(cell_at(pose.point), _WINDOW)
+        rows, cols = (slice(at, at + 2 * _WINDOW + 1) for at in corner - chart.origin)
+        clearance = self._clearance(reframe(chart.obstacles, (rows, cols), False), (corner[0], corner[1]))
+        fits = clearance >= min(self._clearance_m, clearance[_WINDOW, _WINDOW])
+        angles = pose.heading + TURN * np.arange(_HEADINGS)
+        strides = STEP_M * np.column_stack([np.cos(angles), np.sin(angles)])
+        turns = np.minimum(np.arange(_HEADINGS), _HEADINGS - np.arange(_HEADINGS))
+
+        trails, headings, costs = pose.point[None, None], np.zeros(1, int), np.zeros(1)
+        best, least = [], float(route.time_at(cell_at(pose.point))) + _STEP_COST_M - 0.02
+        for depth in range(1, _WRIGGLE + 1):
+            swept = trails[:, -1, None, None] + strides[:, None] * _SWEEP[:, None]
+            cells = np.floor(swept / CELL_M).astype(np.intp) - corner
+            parent, heading = np.nonzero(fits[cells[..., 0], cells[..., 1]].all(axis=2))
+            ends = swept[parent, heading, -1]
+            costs = costs[parent] + _STEP_COST_M + _TURN_COST_M * turns[heading - headings[parent]]
+            order = np.argsort(costs, kind="stable")
+            places = np.rint((ends[order] - pose.point) / (CELL_M / 3)).astype(np.intp) @ [1000, 1]
+            kept = order[np.unique(places, return_index=True)[1]]
+            if not len(kept):
+                break
+            trails = np.concatenate([trails[parent[kept]], ends[kept, None]], axis=1)
+            headings, costs = heading[kept], costs[kept]
+            totals = costs + route.time_at(np.floor(trails[:, -1] / CELL_M).astype(np.intp))
+            if totals.min() < least:
+                best, least = list(trails[totals.argmin(), 1:]), totals.min()
+            if best and depth >= _LOOK_AHEAD:
+                break
+        return best
+
+    def _clearance(self, obstacles: Mask, origin: Cell) -> Field:
+        clearance = ndimage.distance_transform_edt(~obstacles, CELL_M) if obstacles.any() else np.ones(obstacles.shape)
+        for row, col in np.reshape(self.bumps, (-1, 2)).astype(int) - origin:
+            if 0 <= row < obstacles.shape[0] and 0 <= col < obstacles.shape[1]:
+                clearance[row, col] = 0
+        return np.asarray(clearance)

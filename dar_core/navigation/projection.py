@@ -1,0 +1,79 @@
+"""From one depth image to the floor and the obstacles that it shows, seen from above."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dar_core.maps.grid import Field, Labels
+from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, WALL
+from dar_core.worlds.world import CAMERA_HEIGHT_M, DEPTH_RANGE_M, Observation, pixel_slopes
+
+_COLUMNS = 160  # enough for one ray a cell at the far end of the depth range
+_FLOOR_M, _DROP_M = 0.1, -0.3  # floor lies between these heights; lower is a stairwell
+_BODY_M, _OBJECT_M = 1.1, 2.0  # anything up to the first blocks the way; objects are noted up to the second
+_INTO_M = 0.002  # a point on a face is pushed this far, into the cell that the face belongs to
+_FILL_M = 0.04  # spacing of the points that fill a flat surface between two image rows
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """Points are (n, 2) metres in the pose's frame."""
+
+    floor: Field
+    assumed_floor: Field  # under the bottom of the image, up to the first thing in view
+    solid: Field
+    labels: Labels  # of the solid points
+    tall: NDArray[np.bool_]  # whether each solid point is above the camera
+
+
+def project(observation: Observation) -> Sighting:
+    stride = max(observation.depth.shape[1] // _COLUMNS, 1)
+    pick = slice(stride // 2, None, stride)
+    rise, swing = (slopes[pick] for slopes in pixel_slopes(*observation.depth.shape))
+    depth, labels, rise = observation.depth[pick, pick][::-1], observation.labels[pick, pick][::-1], rise[::-1]
+    height = np.float32(CAMERA_HEIGHT_M) + rise[:, None] * depth
+    valid = (depth > 0) & (depth < DEPTH_RANGE_M[1] - 0.01)
+
+    drop = valid & (height < _DROP_M)
+    depth = np.where(drop, np.float32(-CAMERA_HEIGHT_M) / rise[:, None], depth)  # the edge is where the floor should be
+    floor = valid & (height < _FLOOR_M) & ~drop
+    is_object = (labels >= FIRST_OBJECT) & ~drop
+    solid = valid & ~floor & (height < np.where(is_object, np.float32(_OBJECT_M), np.float32(_BODY_M)))
+    kinds = np.where(solid, np.where(is_object, labels, np.uint8(WALL)), np.uint8(FLOOR))
+    column = np.broadcast_to(np.arange(len(swing)), depth.shape)
+
+    def points(columns: NDArray[np.intp], depths: Field) -> Field:
+        pose = observation.pose
+        return np.asarray(pose.point + depths[:, None] * (pose.ahead + swing[:, None] * pose.right)[columns])
+
+    # Far away, neighbouring rows land several cells apart on a level surface, so the stretch between them is filled.
+    near, far = depth[:-1], depth[1:]
+    level = solid[:-1] & (kinds[:-1] == kinds[1:]) & (np.abs(np.diff(height, axis=0)) < 0.004) & (far > near + _FILL_M)
+    level[:-1] &= level[1:]  # the last such pair may straddle an edge
+    open_floor = floor[:-1] & floor[1:]
+    floor_columns, floor_depths, _ = _between(column[1:][open_floor], near[open_floor], far[open_floor])
+    top_columns, top_depths, pair = _between(column[1:][level], near[level], far[level])
+    first = np.flatnonzero(valid[0])
+    assumed = _between(first, np.zeros(len(first)), depth[0, first])
+
+    # Most pixels of a face repeat the one below: same place, same class.
+    repeat = np.zeros_like(solid)
+    tall = height > CAMERA_HEIGHT_M
+    repeat[1:] = solid[:-1] & (kinds[1:] == kinds[:-1]) & (np.abs(far - near) < 1e-3) & (tall[1:] == tall[:-1])
+    solid &= ~repeat
+    return Sighting(
+        floor=points(floor_columns, floor_depths),
+        assumed_floor=points(*assumed[:2]),
+        solid=points(np.append(column[solid], top_columns), np.append(depth[solid] + _INTO_M, top_depths)),
+        labels=np.append(kinds[solid], kinds[1:][level][pair]),
+        tall=np.append(tall[solid], np.zeros(len(pair), bool)),
+    )
+
+
+def _between(columns: NDArray[np.intp], near: Field, far: Field) -> tuple[NDArray[np.intp], Field, NDArray[np.intp]]:
+    """Depths from each `near` up to its `far`: their columns, the depths, and which pair each came from."""
+    counts = np.ceil((far - near - _INTO_M) / _FILL_M).astype(np.intp).clip(0)
+    pair = np.repeat(np.arange(len(counts)), counts)
+    within = np.arange(len(pair)) - (np.cumsum(counts) - counts)[pair]
+    return columns[pair], near[pair] + within * _FILL_M, pair

@@ -1,0 +1,79 @@
+"""The built-in simulator: any whole map, raised into three dimensions."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from dar_core.maps.grid import Cell, Field
+from dar_core.maps.semantic_map import SemanticMap
+from dar_core.worlds.course import Course
+from dar_core.worlds.faults import Faults, FaultySensors
+from dar_core.worlds.renderer import Renderer
+from dar_core.worlds.solids import Solids
+from dar_core.worlds.world import DEPTH_RANGE_M, RADIUS_M, STEP_M, SUCCESS_M, TURN, Action, Observation, Pose, Verdict
+
+RULE = "within 1 m of the target, with the target in view"
+SWEEP = np.linspace(0.1, 1, 10)[:, None]  # shares of a step at which the agent must fit
+
+
+class Simulator:
+    """One episode. A step that would not fit leaves the agent where it is; it does not slide."""
+
+    clearance_m = RADIUS_M
+
+    def __init__(
+        self,
+        home: SemanticMap | Course,
+        target: str | None = None,
+        start: Cell | None = None,
+        heading_deg: float = 0.0,
+        faults: Faults | None = None,
+        seed: int = 0,
+        shaded: bool = True,
+    ) -> None:
+        """Give a home and a target, or a `Course` that several episodes share. With no `start`, the seed picks one."""
+        self._course = course = home if isinstance(home, Course) else Course(home, target or "")
+        self.target, self.truth = course.target, course.home
+        self.start = course.random_start(np.random.default_rng(seed)) if start is None else course.start_near(start)
+        down, across = (np.add(self.start, 0.5) * course.home.cell_m).tolist()
+        self._first = self.true_pose = Pose(down, across, math.radians(heading_deg))
+        self._renderer = Renderer(Solids.of(course.home), course.home.cell_m)
+        self._faults, self._seed, self._shaded = faults or Faults(), seed, shaded
+
+    def reset(self) -> Observation:
+        self.true_pose, self._stopped = self._first, False
+        self._sensors = FaultySensors(self._faults, len(self.truth.vocabulary), self._seed)
+        return self._observe()
+
+    def step(self, action: Action) -> Observation:
+        pose = self.true_pose
+        if action is Action.FORWARD:
+            swept = pose.point + SWEEP * STEP_M * pose.ahead
+            if all(self._course.fits[self._course.cell(point)] for point in swept):
+                self.true_pose = replace(pose, down=float(swept[-1, 0]), across=float(swept[-1, 1]))
+        elif action is Action.STOP:
+            self._stopped = True
+        else:
+            self.true_pose = replace(pose, heading=pose.heading + (TURN if action is Action.LEFT else -TURN))
+        return self._observe()
+
+    def verdict(self) -> Verdict:
+        course, cell = self._course, self._course.cell(self.true_pose.point)
+        success = self._stopped and course.reach_m[cell] <= SUCCESS_M and self._in_view
+        remaining = float(course.remaining_anywhere_m[cell] if np.isinf(course.remaining_m[cell]) else course.remaining_m[cell])
+        return Verdict(bool(success), float(course.remaining_m[self.start]), remaining, RULE)
+
+    def remaining_m(self, points: Field) -> Field:
+        return np.array([self._course.remaining_anywhere_m[self._course.cell(point)] for point in points])
+
+    def close(self) -> None:
+        pass
+
+    def _observe(self) -> Observation:
+        view = self._renderer.render(self.true_pose, self._shaded)
+        near, far = DEPTH_RANGE_M
+        self._in_view = bool(((view.labels == self._course.label) & (view.depth < far)).any())
+        sensed = self._sensors(Observation(view.colour, view.depth, view.labels, self.true_pose))
+        depth = np.where(view.depth >= far, np.float32(far), sensed.depth.clip(max=far) * (view.depth >= near))
+        return replace(sensed, depth=depth)

@@ -1,0 +1,104 @@
+"""The task: what an agent senses and does, and how it is judged."""
+
+import math
+from dataclasses import dataclass
+from enum import Enum
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dar_core.homes.views import RANGE_M
+from dar_core.maps.grid import Field, Labels
+from dar_core.maps.semantic_map import SemanticMap
+
+STEP_M = 0.25
+TURN = math.radians(30)
+RADIUS_M = 0.18
+SUCCESS_M = 1.0
+MAX_STEPS = 500
+CAMERA_HEIGHT_M = 0.88
+FIELD_OF_VIEW = math.radians(79)
+DEPTH_RANGE_M = (0.5, RANGE_M)
+
+
+class Action(str, Enum):
+    FORWARD = "forward"
+    LEFT = "left"
+    RIGHT = "right"
+    STOP = "stop"
+
+
+@dataclass(frozen=True)
+class Pose:
+    """Metres along the map's rows and columns, and radians from the +row axis toward +col, which is a left turn."""
+
+    down: float
+    across: float
+    heading: float
+    elevation: float = 0.0
+
+    @property
+    def point(self) -> Field:
+        return np.array([self.down, self.across])
+
+    @property
+    def ahead(self) -> Field:
+        return np.array([math.cos(self.heading), math.sin(self.heading)])
+
+    @property
+    def right(self) -> Field:
+        return np.array([math.sin(self.heading), -math.cos(self.heading)])
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    """All that an agent gets."""
+
+    colour: NDArray[np.uint8] | None  # None when nobody is watching and the labels do not need it
+    depth: Field  # metres along the camera's axis; 0 is too near or no reading, and the range's end is too far
+    labels: Labels  # an object's label, or less than FIRST_OBJECT
+    pose: Pose
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """How an episode that ended now would be judged."""
+
+    success: bool
+    shortest_m: float
+    remaining_m: float  # the walk from here to a place of success
+    rule: str
+    own_spl: float | None = None  # the simulator's own figure, where it keeps one
+
+
+class World(Protocol):
+    """One episode's surroundings. Only `reset` and `step` feed the agent; the rest is for the judge and the viewer."""
+
+    target: str
+    clearance_m: float  # the least distance from the agent's cell to an obstacle's at which it can move
+
+    @property
+    def truth(self) -> SemanticMap | None:
+        """The whole home, where it is known. Its first cell's corner is at pose (0, 0)."""
+
+    @property
+    def true_pose(self) -> Pose: ...
+
+    def reset(self) -> Observation: ...
+
+    def step(self, action: Action) -> Observation: ...
+
+    def verdict(self) -> Verdict: ...
+
+    def remaining_m(self, points: Field) -> Field:
+        """The true walk from each (n, 2) point to a place of success. Only an oracle asks."""
+
+    def close(self) -> None: ...
+
+
+def pixel_slopes(height: int, width: int) -> tuple[Field, Field]:
+    """For each image row, the rise of its ray, and for each column, its swing to the right, per metre of depth."""
+    focal = width / 2 / math.tan(FIELD_OF_VIEW / 2)
+    rise, swing = (np.arange(side, dtype=np.float32) + 0.5 - side / 2 for side in (height, width))
+    return -rise / np.float32(focal), swing / np.float32(focal)
