@@ -6,13 +6,31 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from dar_core.errors import InputError
     from dar_core.maps.semantic_map import SemanticMap
+    from dar_core.navigation.episode import run_episode
+    from dar_core.navigation.policies import Decision, GoalPolicy, Situation, make_policy
     from dar_core.reasoning.reasoner import Reasoner
     from dar_core.reasoning.result import Result
     from dar_core.reasoning.settings import Settings
+    from dar_core.worlds.simulator import Simulator
 
-__all__ = ["InputError", "Reasoner", "Result", "SemanticMap", "Settings"]
+__all__ = [
+    "Decision",
+    "GoalPolicy",
+    "InputError",
+    "Reasoner",
+    "Result",
+    "SemanticMap",
+    "Settings",
+    "Simulator",
+    "Situation",
+    "make_policy",
+    "run_episode",
+]
 
 _MODULES = {
+    **dict.fromkeys(("Decision", "GoalPolicy", "Situation", "make_policy"), "navigation.policies"),
+    "run_episode": "navigation.episode",
+    "Simulator": "worlds.simulator",
     "InputError": "errors",
     "Reasoner": "reasoning.reasoner",
     "Result": "reasoning.result",

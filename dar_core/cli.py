@@ -5,8 +5,10 @@ import sys
 import typer
 
 from dar_core.commands.app import app
+from dar_core.commands.bench.navigation import navigation
 from dar_core.commands.homes import homes
 from dar_core.commands.imagine import imagine
+from dar_core.commands.navigate import navigate
 from dar_core.commands.train import train
 from dar_core.errors import InputError
 
@@ -16,8 +18,12 @@ dar = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (app, imagine, homes, train):
+for command in (app, imagine, navigate, homes, train):
     dar.command()(command)
+bench = typer.Typer(help="Measure it.", no_args_is_help=True)
+for benchmark in (navigation,):
+    bench.command()(benchmark)
+dar.add_typer(bench, name="bench")
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -28,6 +28,13 @@ def homes(
     share: Annotated[float, Option(min=0, max=1, help="How much the partial view shows.")] = 0.35,
     scanned: Annotated[bool, Option("--scanned", help="Roughen the homes, as a robot's scan would.")] = False,
     sheet: Annotated[Path | None, Option(help=f"A .png of the first {_SHEET_HOMES} homes.")] = None,
+    source: Annotated[
+        list[Path] | None, Option("--from", help="A whole map to use in place of a generated home. Repeat for more.")
+    ] = None,
+    habitat: Annotated[
+        bool, Option("--habitat", help="Also export each home as a Habitat scene with episodes.")
+    ] = False,
+    episodes: Annotated[int, Option(min=1, help="Episodes in each Habitat scene.")] = 10,
 ) -> None:
     """Write furnished homes, and a partial view of each."""
     import numpy as np
@@ -38,6 +45,10 @@ def homes(
     from dar_core.homes.generator import generate_home
     from dar_core.homes.plan import Plan
     from dar_core.homes.roughening import roughen
+    from dar_core.maps.semantic_map import SemanticMap
+    from dar_core.worlds.course import random_starts
+    from dar_core.worlds.habitat.export import export_home
+    from dar_core.worlds.habitat.world import CLEARANCE_M
 
     check_output(sheet, ".png")
     plan_files = sorted(plans.glob("*.npz")) if plans else []
@@ -45,16 +56,26 @@ def homes(
         raise InputError(f"{plans} has no .npz plans.")
     out.mkdir(parents=True, exist_ok=True)
     shown = []
+    count = len(source) if source else count
     for index in range(count):
         rng = np.random.default_rng([seed, index])
-        home = furnish(rng, Plan.load(plan_files[index % len(plan_files)])) if plans else generate_home(rng, area)
+        name = f"home-{seed}-{index:04d}"
+        if source:
+            home, name = SemanticMap.load(source[index]), source[index].stem
+            if source[index].parent.samefile(out):
+                raise InputError(f"--out would overwrite {source[index].name}. Choose another folder.")
+        elif plans:
+            home = furnish(rng, Plan.load(plan_files[index % len(plan_files)]))
+        else:
+            home = generate_home(rng, area)
         if scanned:
             home = roughen(rng, home)
-        name = f"home-{seed}-{index:04d}"
         home.save(out / f"{name}.npz")
         if view is not View.none:
             cut = views.walked_view if view is View.walk else views.patch_view
             cut(rng, home, share).save(out / f"{name}-seen.npz")
+        if habitat:
+            export_home(home, random_starts(rng, home, episodes, CLEARANCE_M), out / name, name)
         if index < _SHEET_HOMES:
             shown.append(home.labels)
     if sheet:

@@ -2,16 +2,29 @@
 
 from enum import Enum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from dar_core.errors import InputError
 
+if TYPE_CHECKING:
+    from dar_core.worlds.habitat.process import HabitatSetup
+
 Checkpoint = Annotated[Path | None, Option(help="Weights from `dar train`. Default: the shipped ones.")]
 Matrix = Annotated[Path | None, Option(help="A knowledge matrix. Default: the shipped one.")]
 Device = Annotated[str | None, Option(help="cpu, cuda or mps. Default: a GPU if there is one.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+SensorFaults = Annotated[
+    str | None, Option(help="'typical', or such as missed=0.5,false=0.1,depth_noise=0.01,drift=0.02.")
+]
+InHabitat = Annotated[bool, Option("--habitat", help="Export the map to Habitat, and run it there.")]
+HabitatPython = Annotated[str | None, Option(help="The Python that has Habitat. Default: $DAR_HABITAT_PYTHON.")]
+HabitatGpu = Annotated[
+    int | None, Option(help="The GPU that Habitat renders on; -1 is the CPU. Default: 0 if there is one.")
+]
+Scenes = Annotated[Path | None, Option(help="The folder of Habitat scenes. Default: data/scene_datasets.")]
+Detector = Annotated[str | None, Option(help="Label Habitat's frames with this COCO detector from Hugging Face.")]
 
 
 class Recipe(str, Enum):
@@ -34,3 +47,10 @@ def check_output(path: Path | None, *suffixes: str) -> None:
         if path.suffix.lower() not in suffixes:
             raise InputError(f"Cannot write {path.name}: its name must end in {' or '.join(suffixes)}.")
         path.parent.mkdir(parents=True, exist_ok=True)
+
+
+def habitat_setup(python: str | None, gpu: int | None, detector: str | None) -> "HabitatSetup":
+    from dar_core.worlds.habitat.process import HabitatSetup
+
+    given: dict[str, Any] = {"python": python, "gpu": gpu, "detector": detector}
+    return HabitatSetup(**{name: value for name, value in given.items() if value is not None})

@@ -11,6 +11,12 @@ from dar_core.maps.vocabulary import FLOOR, OUTSIDE, UNKNOWN, WALL
 LAYERS = {"belief": "#f0148c", "path": "#0b8f6a", "frontier": "#00a6c8", "ink": "#1c2230", "paper": "#ffffff"}
 IMAGINED = {OUTSIDE: "#ffffff", FLOOR: "#e3e1fb", WALL: "#7f7bbf"}
 IMAGINED_FADE = 0.22  # imagined objects take this much of the imagined floor's colour
+BELIEF_OPACITY = 0.5 * np.linspace(0, 1, 256) ** 1.3  # by a result's relative belief
+
+
+def with_belief(rgb: NDArray[np.uint8], belief: Labels) -> NDArray[np.uint8]:
+    tint = np.array(ImageColor.getrgb(LAYERS["belief"]), float)
+    return np.asarray(rgb + BELIEF_OPACITY[belief][..., None] * (tint - rgb), np.uint8)
 
 
 def coloured(labels: Labels, seen: Mask | None = None) -> NDArray[np.uint8]:

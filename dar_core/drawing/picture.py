@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
-from dar_core.drawing.colours import IMAGINED, LAYERS, coloured
+from dar_core.drawing.colours import IMAGINED, LAYERS, coloured, with_belief
 from dar_core.maps.files import png_note
-from dar_core.maps.grid import Box, Field, bounding_box
+from dar_core.maps.grid import Box, bounding_box
 from dar_core.maps.palette import palette
 from dar_core.maps.vocabulary import FLOOR, OUTSIDE, UNKNOWN, WALL
 from dar_core.reasoning.result import Result
@@ -17,12 +17,6 @@ from dar_core.reasoning.result import Result
 DEFAULT_LAYERS = ("belief", "goal", "path")
 _SIDE, _MARGIN, _LEGEND, _LINE = 1400, 40, 380, 44  # pixels
 _FONT = ImageFont.load_default(28)
-
-
-def glow(result: Result) -> Field:
-    """The belief in unseen cells as an opacity, scaled to its own peak."""
-    belief = result.belief * ~result.seen.known
-    return np.asarray((belief / max(float(belief.max()), 1e-4)) ** 1.3 * 0.5)
 
 
 def save_picture(result: Result, path: Path, sample: int = 0, layers: Collection[str] = DEFAULT_LAYERS) -> None:
@@ -35,10 +29,10 @@ def picture(result: Result, sample: int = 0, layers: Collection[str] = DEFAULT_L
     box = bounding_box((labels != OUTSIDE) & (labels != UNKNOWN), seen.cells(0.75))
     rgb = coloured(labels[box], seen.known[box])
     if "belief" in layers:
-        rgb = rgb + glow(result)[box][..., None] * (np.array(ImageColor.getrgb(LAYERS["belief"]), float) - rgb)
+        rgb = with_belief(rgb, result.relative_belief[box])
     zoom = _SIDE / max(rgb.shape[:2])
     size = max(round(rgb.shape[1] * zoom), 1), max(round(rgb.shape[0] * zoom), 1)
-    plan = Image.fromarray(rgb.astype(np.uint8)).resize(size, Image.Resampling.NEAREST)
+    plan = Image.fromarray(rgb).resize(size, Image.Resampling.NEAREST)
     _mark(ImageDraw.Draw(plan), result, box, zoom, layers)
 
     present = [int(label) for label in np.unique(labels) if label not in (OUTSIDE, FLOOR, WALL, UNKNOWN)]

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 from zlib import crc32
 
 import numpy as np
@@ -11,58 +12,63 @@ import numpy as np
 from dar_core.errors import InputError
 from dar_core.maps.grid import Cell
 from dar_core.maps.semantic_map import SemanticMap
-from dar_core.worlds.course import GOALS, Course
+from dar_core.worlds.course import random_starts
+from dar_core.worlds.habitat.episodes import HabitatEpisode, read_episodes
+from dar_core.worlds.habitat.world import CLEARANCE_M
+from dar_core.worlds.world import RADIUS_M
+
+Item = TypeVar("Item")
+_DRAWN = 20
 
 
 @dataclass(frozen=True)
 class Task:
-    home: Path
-    number: int  # within its home
+    source: Path | HabitatEpisode
+    name: str  # of the file
+    number: int  # within the file
     target: str
-    start: Cell
-    heading_deg: float
+    start: Cell | None = None
+    heading_deg: float = 0.0
+
+    @property
+    def key(self) -> str:
+        return f"{self.name} {self.number} {self.target} {self.start} {self.heading_deg}"
 
 
-def tasks_in(homes: Sequence[Path], each: int | None, seed: int) -> list[Task]:
-    """A home's episodes are in the `.episodes.jsonl` beside it or, if there is none, drawn from the seed."""
-    tasks = []
-    for home in homes:
-        listed = home.with_suffix(".episodes.jsonl")
-        tasks += _spread(list(_read(home, listed)), each) if listed.exists() else list(_draw(home, each or 20, seed))
+def tasks_in(
+    files: Sequence[Path], each: int | None, seed: int, for_habitat: bool = False, scenes: Path | None = None
+) -> list[Task]:
+    """A map's episodes are in the `.episodes.jsonl` beside it or, if there is none, drawn from the seed."""
+    if len({file.name for file in files}) < len(files):
+        raise InputError("Two of the homes have the same file name, so their results could not be told apart.")
+    tasks: list[Task] = []
+    for file in files:
+        if file.suffix.lower() == ".gz":
+            episodes = enumerate(read_episodes(file, scenes))
+            tasks += spread([Task(episode, file.name, n, episode.category) for n, episode in episodes], each)
+        elif (listed := file.with_suffix(".episodes.jsonl")).exists():
+            tasks += spread(list(_read(file, listed)), each)
+        else:
+            rng = np.random.default_rng([seed, crc32(file.stem.encode())])
+            starts = random_starts(
+                rng, SemanticMap.load(file), each or _DRAWN, CLEARANCE_M if for_habitat else RADIUS_M
+            )
+            tasks += [Task(file, file.stem, n, course.target, *rest) for n, (course, *rest) in enumerate(starts)]  # type: ignore[arg-type]
     return tasks
 
 
-def _spread(tasks: list[Task], count: int | None) -> list[Task]:
-    return tasks if count is None or count >= len(tasks) else [tasks[n * len(tasks) // count] for n in range(count)]
+def spread(items: list[Item], count: int | None) -> list[Item]:
+    """`count` of the items, evenly spaced."""
+    return items if count is None or count >= len(items) else [items[n * len(items) // count] for n in range(count)]
 
 
 def _read(home: Path, listed: Path) -> Iterator[Task]:
-    lines = [(number, line) for number, line in enumerate(listed.read_text("utf-8-sig").splitlines(), 1) if line.strip()]
-    for index, (number, line) in enumerate(lines):
-        try:
-            entry = json.loads(line)
-            yield Task(home, index, str(entry["target"]), (int(entry["row"]), int(entry["col"])), float(entry["heading_deg"]))
-        except (ValueError, KeyError, TypeError):
-            raise InputError(f"{listed.name}, line {number}: an episode needs target, row, col and heading_deg.") from None
-
-
-def _draw(path: Path, count: int, seed: int) -> Iterator[Task]:
-    home, rng = SemanticMap.load(path), np.random.default_rng([seed, crc32(path.stem.encode())])
-    courses = reachable_goals(home)
-    for number in range(count):
-        course = courses[number % len(courses)]
-        yield Task(path, number, course.target, course.random_start(rng), round(rng.uniform(0, 360), 1))
-
-
-def reachable_goals(home: SemanticMap) -> list[Course]:
-    courses = []
-    for target in GOALS:
-        try:
-            course = Course(home, target)
-        except InputError:
-            continue
-        if (course.goal & course.largest_region).any():
-            courses.append(course)
-    if not courses:
-        raise InputError(f"This home has none of the goals within reach ({', '.join(GOALS)}).")
-    return courses
+    for number, line in enumerate(listed.read_text("utf-8-sig").splitlines()):
+        if line.strip():
+            try:
+                entry = json.loads(line)
+                start = int(entry["row"]), int(entry["col"])
+                yield Task(home, home.stem, number, str(entry["target"]), start, float(entry["heading_deg"]))
+            except (ValueError, KeyError, TypeError):
+                needs = "an episode is a JSON object with target, row, col and heading_deg"
+                raise InputError(f"{listed.name}, line {number + 1}: {needs}.") from None

@@ -51,7 +51,11 @@ class Agent:
 
     def perceive(self, observation: Observation, after: Action | None) -> None:
         before, self._observation = self._observation, observation
-        if before and after is Action.FORWARD and np.linalg.norm(observation.pose.point - before.pose.point) < STEP_M * 0.8:
+        if (
+            before
+            and after is Action.FORWARD
+            and np.linalg.norm(observation.pose.point - before.pose.point) < STEP_M * 0.8
+        ):
             self.collisions += 1
             self._pilot.bumped(before.pose)
             self._approach.route = self._exploration.route = None
@@ -63,6 +67,8 @@ class Agent:
         assert self._observation is not None
         if self._steps < _LOOK_ROUND:
             return Action.LEFT
+        if action := self._pilot.back_out(self.chart, self._observation.pose):
+            return action
         self._leg = self._approach
         if action := self._approach.act(self.chart, self._observation):
             self._exploration.goal = None

@@ -115,7 +115,9 @@ class Mapper:
         box: Box = bounding_box(storey.layers["known"])
         also = (including or self._here) - storey.origin
         rows, cols = (slice(min(s.start, at) - _MARGIN, max(s.stop, at + 1) + _MARGIN) for s, at in zip(box, also))
-        known, solid, tall, label, votes, shunned = (reframe(layer, (rows, cols), 0) for layer in storey.layers.values())
+        known, solid, tall, label, votes, shunned = (
+            reframe(layer, (rows, cols), 0) for layer in storey.layers.values()
+        )
         obstacles = solid > 0
         floor = known & ~obstacles
         labels = np.where(obstacles, np.maximum(label, WALL), np.where(known, np.uint8(FLOOR), np.uint8(UNKNOWN)))

@@ -18,7 +18,8 @@ _HEADINGS = round(math.tau / TURN)
 _SWEEP = np.linspace(0.1, 1, 10)
 _LOOK_AHEAD, _WRIGGLE = 2, 5  # steps searched: always, and when that finds no way on
 _WINDOW = round(_WRIGGLE * STEP_M / CELL_M) + 8
-_TURN_COST_M, _STEP_COST_M = 0.012, 0.1
+_TURN_COST_M, _STEP_COST_M, _TIGHT_COST_M = 0.012, 0.1, 0.1
+_WEDGED = 3  # failed steps from one spot
 _BERTH_M, _TIGHT_PACE, _UNKNOWN_PACE, _ESCAPE_PACE = 0.1, 0.65, 0.6, 0.1
 
 
@@ -43,22 +44,38 @@ def turn_toward(pose: Pose, point: Field) -> Action | None:
     return None if abs(off) <= TURN / 2 + 1e-3 else Action.LEFT if off > 0 else Action.RIGHT
 
 
+def _strides(pose: Pose) -> Field:
+    """One step in each direction that the agent can turn to, beginning straight ahead."""
+    angles = pose.heading + TURN * np.arange(_HEADINGS)
+    return STEP_M * np.column_stack([np.cos(angles), np.sin(angles)])
+
+
 class Pilot:
     def __init__(self, clearance_m: float) -> None:
         self._clearance_m = clearance_m
         self.bumps: list[Cell] = []  # cells that a failed step could not reach
-        self._failed: list[Field] = []  # where each failed step would have ended
+        self._failed: list[Pose] = []  # where each failed step began
         self._waypoints: list[Field] = []
 
     def bumped(self, pose: Pose) -> None:
-        """Remember a forward step that did not move. The more that fail in one place, the nearer the obstacle must be."""
+        """Remember a forward step that did not move. More failures in one place mean a nearer obstacle."""
         end = pose.point + STEP_M * pose.ahead
-        nearby = sum(np.linalg.norm(end - other) < STEP_M for other in self._failed)
-        self._failed.append(end)
+        nearby = sum(np.linalg.norm(end - other.point - STEP_M * other.ahead) < STEP_M for other in self._failed)
+        self._failed.append(pose)
         self._waypoints = []
         self.bumps.append(cell_at(end))
         if nearby > 1:
             self.bumps += [cell_at(end + offset * pose.right - CELL_M * pose.ahead) for offset in (-CELL_M, 0, CELL_M)]
+
+    def back_out(self, chart: Chart, pose: Pose) -> Action | None:
+        """After several failed steps from this very spot, try the roomiest direction that has not failed yet."""
+        tried = [each.ahead for each in self._failed if np.linalg.norm(each.point - pose.point) < CELL_M / 2]
+        if len(tried) < _WEDGED:
+            return None
+        ends = [pose.point + stride for stride in _strides(pose) if (np.array(tried) @ stride).max() < 0.95 * STEP_M]
+        clearance, corner = self._clearance_round(chart, pose)
+        end = max(ends, key=lambda point: (clearance[tuple(cell_at(point) - corner)], *point.round(3)), default=None)
+        return None if end is None else turn_toward(pose, end) or Action.FORWARD
 
     def forget_bumps(self) -> None:
         self.bumps, self._failed = [], []
@@ -89,7 +106,7 @@ class Pilot:
         spot[goal] = True
         if not pace[goal]:
             gaps = np.where(pace > 0, travel_times(~chart.tall, grow(spot) & ~chart.tall | spot, CELL_M), np.inf)
-            spot = gaps <= gaps.min() + CELL_M if np.isfinite(gaps.min()) else ~spot & spot
+            spot = gaps <= gaps.min() + CELL_M if np.isfinite(gaps.min()) else np.zeros_like(spot)
         return self.route(chart, pace, spot)
 
     def is_open(self, route: Route, chart: Chart, pose: Pose) -> bool:
@@ -105,21 +122,21 @@ class Pilot:
         """The next action along the route, or None if no short run of steps gets any nearer."""
         if self._waypoints and np.linalg.norm(self._waypoints[0] - pose.point) < STEP_M / 2:
             del self._waypoints[0]
+        if self._waypoints and np.linalg.norm(self._waypoints[0] - pose.point) > STEP_M * 1.2:
+            self._waypoints = []  # someone else has been driving
         plan = self._waypoints or self._search(route, chart, pose)
         if not plan:
             return None
         # A plan that must first step away is kept to, or the next search would step straight back.
-        self._waypoints = plan if self._waypoints or route.time_at(cell_at(plan[0])) >= route.time_at(cell_at(pose.point)) else []
+        self._waypoints = (
+            plan if self._waypoints or route.time_at(cell_at(plan[0])) >= route.time_at(cell_at(pose.point)) else []
+        )
         return turn_toward(pose, plan[0]) or Action.FORWARD
 
     def _search(self, route: Route, chart: Chart, pose: Pose) -> list[Field]:
         """Breadth-first over sequences of steps. Returns where each step of the best sequence ends."""
-        corner = np.subtract(cell_at(pose.point), _WINDOW)
-        rows, cols = (slice(at, at + 2 * _WINDOW + 1) for at in corner - chart.origin)
-        clearance = self._clearance(reframe(chart.obstacles, (rows, cols), False), (corner[0], corner[1]))
-        fits = clearance >= min(self._clearance_m, clearance[_WINDOW, _WINDOW])
-        angles = pose.heading + TURN * np.arange(_HEADINGS)
-        strides = STEP_M * np.column_stack([np.cos(angles), np.sin(angles)])
+        clearance, corner = self._clearance_round(chart, pose)
+        needed, strides = min(self._clearance_m, clearance[_WINDOW, _WINDOW]), _strides(pose)
         turns = np.minimum(np.arange(_HEADINGS), _HEADINGS - np.arange(_HEADINGS))
 
         trails, headings, costs = pose.point[None, None], np.zeros(1, int), np.zeros(1)
@@ -127,9 +144,11 @@ class Pilot:
         for depth in range(1, _WRIGGLE + 1):
             swept = trails[:, -1, None, None] + strides[:, None] * _SWEEP[:, None]
             cells = np.floor(swept / CELL_M).astype(np.intp) - corner
-            parent, heading = np.nonzero(fits[cells[..., 0], cells[..., 1]].all(axis=2))
+            room = clearance[cells[..., 0], cells[..., 1]].min(axis=2)
+            parent, heading = np.nonzero(room >= needed)
+            tightness = (1 - (room[parent, heading] - self._clearance_m) / _BERTH_M).clip(0, 1)
             ends = swept[parent, heading, -1]
-            costs = costs[parent] + _STEP_COST_M + _TURN_COST_M * turns[heading - headings[parent]]
+            costs = costs[parent] + _STEP_COST_M + _TURN_COST_M * turns[heading - headings[parent]] + _TIGHT_COST_M * tightness**2
             order = np.argsort(costs, kind="stable")
             places = np.rint((ends[order] - pose.point) / (CELL_M / 3)).astype(np.intp) @ [1000, 1]
             kept = order[np.unique(places, return_index=True)[1]]
@@ -143,6 +162,12 @@ class Pilot:
             if best and depth >= _LOOK_AHEAD:
                 break
         return best
+
+    def _clearance_round(self, chart: Chart, pose: Pose) -> tuple[Field, NDArray[np.intp]]:
+        """The clearance in a window centred on the agent, and the window's first cell."""
+        corner = np.subtract(cell_at(pose.point), _WINDOW)
+        rows, cols = (slice(at, at + 2 * _WINDOW + 1) for at in corner - chart.origin)
+        return self._clearance(reframe(chart.obstacles, (rows, cols), False), (corner[0], corner[1])), corner
 
     def _clearance(self, obstacles: Mask, origin: Cell) -> Field:
         clearance = ndimage.distance_transform_edt(~obstacles, CELL_M) if obstacles.any() else np.ones(obstacles.shape)

@@ -1,5 +1,6 @@
 """Goal policies: interchangeable answers to "where next?", under one mapper and one pilot."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -125,6 +126,7 @@ class DiffusionPolicy:
         return Decision(goal, result.explanation, result, offset)
 
 
+_EXPLORE_FIRST_M2 = {"default": 3.0, "paper": 10.0}
 POLICIES = {
     "default": "DAR, our default",
     "paper": "DAR, the paper's rule (short)",
@@ -137,16 +139,21 @@ POLICIES = {
 def make_policy(
     name: str, world: World, reasoner: Callable[[], "Reasoner"], seed: int = 0, watched: bool = False
 ) -> GoalPolicy:
-    """One of POLICIES. When `watched`, the default finishes each sample to show it, which does not change its goals."""
-    match name:
-        case "default":
-            return DiffusionPolicy(name, reasoner(), Settings.navigation(seed=seed, finish=watched), 3.0, True)
-        case "paper":
-            return DiffusionPolicy(name, reasoner(), Settings.paper_short(seed=seed), 10.0, False)
-        case "nearest":
-            return nearest_frontier()
-        case "size":
-            return largest_for_its_distance()
-        case "oracle":
-            return oracle(world)
-    raise InputError(f"Unknown policy {name!r}. Choose one of: {', '.join(POLICIES)}.")
+    """One of POLICIES. When `watched`, the default finishes each sample to show it, which does not change its goals.
+
+    The diffusion policies take changes to their settings after a colon: "default:local_bias=0,explore_first_m2=0".
+    """
+    kind, _, listed = name.partition(":")
+    if kind in ("default", "paper"):
+        try:
+            changes = {key: json.loads(value) for key, value in (part.split("=") for part in listed.split(",") if part)}
+            early_m2 = float(changes.pop("explore_first_m2", _EXPLORE_FIRST_M2[kind]))
+            recipe = Settings.navigation(finish=watched) if kind == "default" else Settings.paper_short()
+            settings = replace(recipe, seed=seed, **changes)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"Cannot read the policy {name!r}: {error}") from None
+        return DiffusionPolicy(name, reasoner(), settings, early_m2, watchful=kind == "default")
+    others = {"nearest": nearest_frontier, "size": largest_for_its_distance, "oracle": lambda: oracle(world)}
+    if name not in others:
+        raise InputError(f"Unknown policy {name!r}. Choose one of: {', '.join(POLICIES)}.")
+    return others[name]()

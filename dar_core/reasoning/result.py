@@ -55,6 +55,12 @@ class Result:
     path: list[Cell]
     explanation: str  # one sentence on why this goal
 
+    @property
+    def relative_belief(self) -> Labels:
+        """The belief in unseen cells, scaled so that its peak is 255."""
+        belief = self.belief * ~self.seen.known
+        return np.asarray(belief * (255 / max(float(belief.max()), 1e-4)), np.uint8)
+
     def sample(self, index: int = 0) -> SemanticMap:
         """One completion as a map of its own."""
         return SemanticMap(self.completed[index], self.seen.cell_m, self.position, vocabulary=self.seen.vocabulary)

@@ -1,11 +1,8 @@
 """The Imagine tab."""
 
-import base64
 import json
-import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator
-from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +23,7 @@ from dar_core.reasoning.settings import Settings
 from dar_core.ui import wire
 from dar_core.ui.controls import Controls, Values
 from dar_core.ui.runs import Runner, Visit
-from dar_core.ui.widgets import QUIET, board, mailbox
+from dar_core.ui.widgets import QUIET, answering, board, mailbox
 
 _UNASKED_S = 5  # a run that a load or a walk starts by itself must be shorter than this
 _FIRST_LOOK = 0.25  # share of a whole home's floor that is shown when it is loaded
@@ -46,14 +43,14 @@ class ImagineTab:
         with gr.Row(elem_classes="dar-tab"):
             with gr.Column(scale=1, min_width=300, elem_classes="dar-main"):
                 page = board("imagine", ("run", "example", "generate", "walk", "save"))
-                self._letters, self._frames = mailbox("imagine", opening), mailbox("imagine")
+                self.letters, self._frames = mailbox("imagine", opening), mailbox("imagine")
             with gr.Column(scale=0, min_width=280, elem_classes="dar-side"):
                 self.controls = controls = Controls(self._vocabulary, example.target)
                 upload = gr.UploadButton("Open", elem_id="dar-upload", elem_classes="dar-mailbox")
         controls.estimate_with(runner.seconds)
 
         everything = {self._visit, *controls.inputs}
-        answers = [self._letters, *controls.outputs]
+        answers = [self.letters, *controls.outputs]
         controls.run.click(None, js="() => document.dispatchEvent(new Event('dar-imagine'))")
         controls.stop.click(self._stop, self._visit, queue=False, **QUIET)
         page.run(self._run, everything, self._frames, trigger_mode="multiple", **QUIET)
@@ -62,20 +59,6 @@ class ImagineTab:
         page.walk(self._walk, None, answers, **QUIET)
         page.save(self._save, self._visit, answers, trigger_mode="multiple", **QUIET)
         upload.upload(self._open, upload, answers, **QUIET)
-
-    @staticmethod
-    def _answers(handler: Callable[..., Any]) -> Callable[..., Any]:
-        """Turn a refusal into a notice on the page, which leaves the painting as it is."""
-
-        @wraps(handler)
-        def guarded(self: "ImagineTab", *arguments: Any) -> Any:
-            try:
-                answer = handler(self, *arguments)
-            except InputError as error:
-                answer = wire.message("notice", text=str(error))
-            return answer if isinstance(answer, dict) else {self._letters: answer}
-
-        return guarded
 
     def _run(self, values: Values, event: gr.EventData) -> Iterator[str]:
         try:
@@ -91,18 +74,18 @@ class ImagineTab:
     def _stop(self, visit: Visit) -> None:
         visit.running = None
 
-    @_answers
+    @answering
     def _example(self, event: gr.EventData) -> dict[Any, Any]:
         example = load_example(event.name)
-        return {self._letters: _loaded(example.seen, example.whole, event.name), self.controls.target: example.target}
+        return {self.letters: _loaded(example.seen, example.whole, event.name), self.controls.target: example.target}
 
-    @_answers
+    @answering
     def _generate(self) -> str:
         rng = np.random.default_rng()
         home = generate_home(rng)
         return _loaded(walked_view(rng, home, _FIRST_LOOK), home)
 
-    @_answers
+    @answering
     def _open(self, file: str) -> str | dict[Any, Any]:
         path = Path(file)
         if path.suffix.lower() == ".json":
@@ -110,7 +93,7 @@ class ImagineTab:
             updates = self.controls.show(request.settings)
             if request.target:
                 updates[self.controls.target] = self._vocabulary.classes[self._vocabulary.label(request.target)]
-            return {**updates, self._letters: wire.message("settings", name=path.name)}
+            return {**updates, self.letters: wire.message("settings", name=path.name)}
         opened = SemanticMap.load(path)
         if opened.vocabulary != self._vocabulary:
             raise InputError(f"Cannot load {path.name}: its classes are not the checkpoint's.")
@@ -119,7 +102,7 @@ class ImagineTab:
         unseen = opened.masked(np.zeros(opened.shape, bool))
         return _loaded(walk(opened, unseen, opened.position or (opened.shape[0] // 2, opened.shape[1] // 2)), opened)
 
-    @_answers
+    @answering
     def _walk(self, event: gr.EventData) -> str:
         seen, truth, origin = wire.unpack_sheet(event.sheet, self._vocabulary)
         if truth is None:
@@ -127,7 +110,7 @@ class ImagineTab:
         to: Cell = event.to[0] - origin[0], event.to[1] - origin[1]
         return wire.message("walked", sheet=wire.pack_sheet(walk(truth, seen, to), truth, origin))
 
-    @_answers
+    @answering
     def _save(self, visit: Visit, event: gr.EventData) -> str:
         last = visit.finished or self._first
         assert last is not None
@@ -144,10 +127,7 @@ class ImagineTab:
             "denoising.gif": lambda path: last.film.save(str(path)),
             "settings.json": last.request.save,
         }
-        write = writers[event.name]
-        with tempfile.TemporaryDirectory() as folder:
-            write(path := Path(folder, event.name))
-            return wire.message("file", name=f"dar-{event.name}", data=base64.b64encode(path.read_bytes()).decode())
+        return wire.file_message(event.name, writers[event.name])
 
 
 def _loaded(seen: SemanticMap, truth: SemanticMap | None, example: str = "") -> str:

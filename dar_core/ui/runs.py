@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 from dar_core.drawing.film import Film
 from dar_core.maps.grid import Cell
+from dar_core.maps.packing import Json, pack
 from dar_core.maps.semantic_map import SemanticMap
+from dar_core.reasoning.packing import pack_result
 from dar_core.reasoning.reasoner import Reasoner
 from dar_core.reasoning.request import Request
 from dar_core.reasoning.result import Denoising, Result
@@ -49,8 +51,8 @@ class Runner:
         name = visit.running = uuid.uuid4().hex
         padded, offset = self.reasoner.padded(seen, settings)
         origin = origin[0] - offset[0], origin[1] - offset[1]
-        header = {"run": name, "seen": wire.pack(padded.labels, origin), "cellM": seen.cell_m}
-        frames: list[wire.Message] = []
+        header = {"run": name, "seen": pack(padded.labels, origin), "cellM": seen.cell_m}
+        frames: list[Json] = []
         film, result, start = Film(), None, time.monotonic()
 
         for batch in in_turns(self.reasoner.stream(padded, target, settings=settings), lambda: visit.running == name):
@@ -69,14 +71,12 @@ class Runner:
         if result is not None:
             visit.finished = Finished(Request(result.target, seen.position, settings), result, film)
             seconds = time.monotonic() - start
-            yield wire.message(
-                "done", **header, frames=frames, result=wire.pack_result(result, origin), seconds=seconds
-            )
+            yield wire.message("done", **header, frames=frames, result=pack_result(result, origin), seconds=seconds)
         elif visit.running is None:
             yield wire.message("stopped", **header, frames=frames)
 
 
-def _timeline(first: Denoising, origin: Cell) -> wire.Message:
+def _timeline(first: Denoising, origin: Cell) -> Json:
     matrix = first.canvas.matrix
     matrix[:, 2] += origin
     levels = first.calls[:: len(first.calls) // _TIMELINE_POINTS + 1]

@@ -1,16 +1,20 @@
 """The joints between Gradio and the page's own scripts."""
 
 import json
+from collections.abc import Callable
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
-from dar_core.drawing.colours import IMAGINED_FADE, LAYERS
+from dar_core.drawing.colours import BELIEF_OPACITY, IMAGINED_FADE, LAYERS
+from dar_core.errors import InputError
 from dar_core.homes.furniture import TYPICAL_M
 from dar_core.maps.files import MAX_SIDE
 from dar_core.maps.palette import palette
 from dar_core.maps.vocabulary import Vocabulary
+from dar_core.ui import wire
 
 STATIC = Path(__file__).parent / "static"
 STATIC_URL = "dar-static"
@@ -22,13 +26,14 @@ def script(name: str) -> str:
     return f"import(new URL('{STATIC_URL}/{name}.js', document.baseURI))"
 
 
-def board(name: str, events: tuple[str, ...] = ()) -> gr.HTML:
+def board(name: str, events: tuple[str, ...] = (), functions: list[Callable[..., Any]] | None = None) -> gr.HTML:
     """`static/<name>.html`, run by `static/<name>.js`. Gradio never updates it, so its listeners live on."""
     return gr.HTML(
         html_template=(STATIC / f"{name}.html").read_text(encoding="utf-8"),
-        js_on_load=f"{script(name)}.then(module => module.mount(element, trigger)); // {json.dumps(events)}",
+        js_on_load=f"{script(name)}.then(module => module.mount(element, trigger, server)); // {json.dumps(events)}",
         apply_default_css=False,
         elem_classes="dar-board",
+        server_functions=[wraps(each)(partial(each)) for each in functions or ()],  # Gradio sets attributes on them
     )
 
 
@@ -39,11 +44,31 @@ def mailbox(name: str, first: str = "") -> gr.HTML:
     return gr.HTML(first, html_template="<i></i>", js_on_load=js, elem_classes="dar-mailbox")
 
 
+def answering(handler: Callable[..., Any]) -> Callable[..., Any]:
+    """For a tab's handler that returns a message for `self.letters`, or updates. A refusal becomes a notice."""
+
+    @wraps(handler)
+    def guarded(self: Any, *arguments: Any) -> Any:
+        try:
+            answer = handler(self, *arguments)
+        except InputError as error:
+            answer = wire.message("notice", text=str(error))
+        return answer if isinstance(answer, dict) else {self.letters: answer}
+
+    return guarded
+
+
 def constants(vocabulary: Vocabulary) -> str:
     """A tag for the page's head that gives the scripts the classes, the colours and the limits."""
     classes: list[dict[str, Any]] = [
         {"name": name, "rgb": palette()[label].tolist(), "size": TYPICAL_M.get(label)}
         for label, name in enumerate(vocabulary.classes)
     ]
-    values = {"classes": classes, "layers": LAYERS, "fade": IMAGINED_FADE, "maxSide": MAX_SIDE}
+    values = {
+        "classes": classes,
+        "layers": LAYERS,
+        "fade": IMAGINED_FADE,
+        "maxSide": MAX_SIDE,
+        "glow": (BELIEF_OPACITY * 255).round().tolist(),
+    }
     return "<script>window.DAR = {};</script>".format(json.dumps(values).replace("<", "\\u003c"))

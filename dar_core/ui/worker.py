@@ -13,6 +13,10 @@ _TURN_S = 0.08
 _THREAD = ThreadPoolExecutor(1, "dar")
 
 
+def in_turn(work: Callable[[], Record]) -> Record:
+    return _THREAD.submit(work).result()
+
+
 def in_turns(records: Generator[Record, None, None], wanted: Callable[[], bool]) -> Iterator[list[Record]]:
     """The records, a turn's worth at a time, until they end or are no longer `wanted`. Runs take turns."""
 
@@ -24,5 +28,5 @@ def in_turns(records: Generator[Record, None, None], wanted: Callable[[], bool])
         return batch
 
     with closing(records):
-        while batch := _THREAD.submit(turn).result():
+        while batch := in_turn(turn):
             yield batch

@@ -1,6 +1,8 @@
 """The true geometry of a search: where the agent fits, where it would succeed, and how far that is."""
 
+from contextlib import suppress
 from functools import cached_property
+from itertools import cycle, islice
 
 import numpy as np
 from numpy.random import Generator
@@ -65,3 +67,21 @@ class Course:
         """`remaining_m`, carried on over the floor that is too tight to stand on."""
         gap, closest = ndimage.distance_transform_edt(~self.fits, self.home.cell_m, return_indices=True)
         return np.asarray(self.remaining_m[tuple(closest)] + gap)
+
+
+Start = tuple[Course, Cell, float]  # with the heading in degrees
+
+
+def random_starts(rng: Generator, home: SemanticMap, count: int, clearance_m: float = RADIUS_M) -> list[Start]:
+    """Episodes that take the home's goal classes in turn."""
+    courses = []
+    for target in GOALS:
+        with suppress(InputError):
+            course = Course(home, target, clearance_m)
+            if (course.goal & course.largest_region).any():
+                courses.append(course)
+    if not courses:
+        raise InputError(f"This home has none of the goals within reach ({', '.join(GOALS)}).")
+    return [
+        (course, course.random_start(rng), round(rng.uniform(0, 360), 1)) for course in islice(cycle(courses), count)
+    ]

@@ -22,6 +22,24 @@ class Faults:
             if not 0 <= getattr(self, field.name) <= 1:
                 raise InputError(f"The fault {field.name!r} must be from 0 to 1, not {getattr(self, field.name)}.")
 
+    @classmethod
+    def parse(cls, text: str | None) -> "Faults":
+        """From "typical", or from a list such as "missed=0.5,drift=0.02"."""
+        if text == "typical":
+            return TYPICAL_FAULTS
+        try:
+            amounts = (
+                {name.strip(): float(value) for name, value in (part.split("=") for part in text.split(","))}
+                if text
+                else {}
+            )
+            return cls(**amounts)
+        except InputError:
+            raise
+        except (TypeError, ValueError):
+            names = ", ".join(field.name for field in fields(cls))
+            raise InputError(f"Faults are 'typical', or NAME=AMOUNT,... from {names}; not {text!r}.") from None
+
 
 TYPICAL_FAULTS = Faults(missed=0.3, false=0.03, depth_noise=0.005, drift=0.01)
 

@@ -79,7 +79,9 @@ class Renderer:
         order = np.argsort(ray * (far + 2) + depth)
         return ray[order], np.maximum(depth[order] * np.float32(self._cell_m), 1e-3), *(part[order] for part in rest)
 
-    def _shade(self, pose: Pose, directions: Field, kinds: Labels, surfaces: Labels, depths: Field) -> NDArray[np.uint8]:
+    def _shade(
+        self, pose: Pose, directions: Field, kinds: Labels, surfaces: Labels, depths: Field
+    ) -> NDArray[np.uint8]:
         height = np.float32(CAMERA_HEIGHT_M) + depths * self._rise
         light = _LIGHT.take(surfaces) * (1.03 - 0.025 * depths.clip(max=_HORIZON_M))
         light *= np.where(surfaces == _FLAT, np.float32(1), 0.8 + 0.25 * height.clip(max=0.8))

@@ -13,14 +13,14 @@ from dar_core.worlds.renderer import Renderer
 from dar_core.worlds.solids import Solids
 from dar_core.worlds.world import DEPTH_RANGE_M, RADIUS_M, STEP_M, SUCCESS_M, TURN, Action, Observation, Pose, Verdict
 
-RULE = "within 1 m of the target, with the target in view"
+RULE = "within 1 m of the target, with the target in view (the paper's rule)"
 SWEEP = np.linspace(0.1, 1, 10)[:, None]  # shares of a step at which the agent must fit
 
 
 class Simulator:
     """One episode. A step that would not fit leaves the agent where it is; it does not slide."""
 
-    clearance_m = RADIUS_M
+    name, clearance_m = "built-in", RADIUS_M
 
     def __init__(
         self,
@@ -61,7 +61,9 @@ class Simulator:
     def verdict(self) -> Verdict:
         course, cell = self._course, self._course.cell(self.true_pose.point)
         success = self._stopped and course.reach_m[cell] <= SUCCESS_M and self._in_view
-        remaining = float(course.remaining_anywhere_m[cell] if np.isinf(course.remaining_m[cell]) else course.remaining_m[cell])
+        remaining = float(
+            course.remaining_anywhere_m[cell] if np.isinf(course.remaining_m[cell]) else course.remaining_m[cell]
+        )
         return Verdict(bool(success), float(course.remaining_m[self.start]), remaining, RULE)
 
     def remaining_m(self, points: Field) -> Field:

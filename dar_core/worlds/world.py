@@ -75,6 +75,7 @@ class Verdict:
 class World(Protocol):
     """One episode's surroundings. Only `reset` and `step` feed the agent; the rest is for the judge and the viewer."""
 
+    name: str
     target: str
     clearance_m: float  # the least distance from the agent's cell to an obstacle's at which it can move
 

@@ -1,5 +1,6 @@
 // The Imagine tab: joins the editor and the viewer to each other and to the server.
 
+import {exampleOption, saveMenu, speaker} from "./chrome.js";
 import {Editor, blankSheet} from "./editor.js";
 import {union, widened} from "./grid.js";
 import {Camera} from "./pane.js";
@@ -10,15 +11,15 @@ const KEPT = "dar-sheet-1"; // the painting survives a reload
 const [receive, open] = inbox();
 export {receive};
 
+let editor = null;
+export const currentSheet = () => editor.sheet;
+
 export function mount(element, trigger) {
   const find = selector => element.querySelector(selector), root = find(".dar-imagine"), camera = new Camera();
   const examples = find("[data-examples]");
   let ranOn = null; // the sheet that the run on show began from
 
-  const say = (text, tone = "") => {
-    find(".dar-status").textContent = text;
-    find(".dar-status").dataset.tone = tone;
-  };
+  const say = speaker(element);
   const send = async (event, details = {}) => trigger(event, {...details, sheet: await pack(editor.sheet)});
   const syncTruth = () => {
     viewer.setTruth(editor.sheet.truth);
@@ -31,7 +32,7 @@ export function mount(element, trigger) {
   };
 
   const viewer = new Viewer(find(".dar-viewer"), camera, {layers: syncTruth});
-  const editor = new Editor(find(".dar-editor"), camera, {
+  editor = new Editor(find(".dar-editor"), camera, {
     walk: to => send("walk", {to}),
     refused: text => say(text, "problem"),
     async changed() {
@@ -86,19 +87,11 @@ export function mount(element, trigger) {
     farther: () => camera.steer(1 / 1.4),
   };
   for (const [name, action] of Object.entries(actions)) find(`[data-do=${name}]`).onclick = action;
-  const menu = find(".dar-menu");
-  document.addEventListener("pointerdown", ({target}) => { menu.open &&= menu.contains(target); });
-  for (const button of element.querySelectorAll("[data-save]")) {
-    button.onclick = () => {
-      menu.open = false;
-      send("save", {name: button.dataset.save, sample: viewer.sample, layers: viewer.layers});
-    };
-  }
+  saveMenu(element, name => send("save", {name, sample: viewer.sample, layers: viewer.layers}));
 
   const handlers = {
     async opening({sheet, examples: names, run: first}) {
-      const title = name => name.replace(/^\d+-/, "").replaceAll("-", " ").replace(/^./, letter => letter.toUpperCase());
-      examples.append(...names.map(name => new Option(title(name), name)));
+      examples.append(...names.map(exampleOption));
       examples.value = names[0];
       editor.show(ranOn = sheet);
       syncTruth();

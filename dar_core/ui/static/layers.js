@@ -2,6 +2,8 @@
 
 import {bitmap, classes, look, nameOf, remembered} from "./look.js";
 
+const HALF_VIEW = 79 / 2 * Math.PI / 180;
+
 // A grid, through one of look()'s tables. `matrix` places a model's canvas, which may be scaled and turned.
 export function drawGrid(pane, grid, table, matrix = [[1, 0, grid.top], [0, 1, grid.left]]) {
   const {pen, camera: {zoom}} = pane, [[a, b, top], [c, d, left]] = matrix;
@@ -46,6 +48,18 @@ export function drawAgent(pane, cell) {
   disc(pane.pen, at, 6, look().path);
 }
 
+// The agent with the camera's field of view.
+export function drawRobot(pane, [row, col, heading]) {
+  const {pen, camera} = pane, [x, y] = pane.xy(row, col), facing = Math.PI / 2 - heading, reach = 1.6 / camera.cellM * camera.zoom;
+  const cone = new Path2D(`M${x} ${y}`), light = pen.createRadialGradient(x, y, 0, x, y, reach);
+  cone.arc(x, y, reach, facing - HALF_VIEW, facing + HALF_VIEW);
+  light.addColorStop(0, `${look().path}99`);
+  light.addColorStop(1, `${look().path}00`);
+  pen.fillStyle = light;
+  pen.fill(cone);
+  drawAgent(pane, [row - 0.5, col - 0.5]);
+}
+
 export function drawGoal(pane, cell) {
   if (!cell) return;
   const [x, y] = pane.middle(cell), {pen} = pane;
@@ -56,9 +70,9 @@ export function drawGoal(pane, cell) {
   disc(pen, [x, y], 3.5, look().ink);
 }
 
-export function drawPath(pane, cells, colour = look().path, width = 3) {
+export function drawPath(pane, cells, colour = look().path, width = 3, every = 3) {
   const path = new Path2D();
-  cells.forEach((cell, index) => (index % 3 && index < cells.length - 1) || path.lineTo(...pane.middle(cell)));
+  cells.forEach((cell, index) => (index % every && index < cells.length - 1) || path.lineTo(...pane.middle(cell)));
   outlined(pane.pen, path, colour, width);
 }
 

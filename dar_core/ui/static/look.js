@@ -26,7 +26,7 @@ export function look() {
     tables.ghost[label] = word(own, label === OUTSIDE ? 0 : label === FLOOR ? 90 : 105);
     return `rgb(${own})`;
   });
-  const glow = Uint32Array.from({length: 256}, (_, alpha) => word(rgbOf(window.DAR.layers.belief), alpha));
+  const glow = Uint32Array.from(window.DAR.glow, alpha => word(rgbOf(window.DAR.layers.belief), alpha));
   const named = Object.fromEntries(["ink", "paper", "muted", "accent", "lines"].map(name => [name, colour(name)]));
   current = {...window.DAR.layers, ...named, tables: {...tables, glow}, css, font: style.getPropertyValue("--font"), cache: new WeakMap()};
   return current;

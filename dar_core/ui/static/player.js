@@ -1,4 +1,4 @@
-// The timeline of a denoising run. It holds the frames, so playing and scrubbing never ask the server.
+// The timeline of a run. It holds the frames, so playing and scrubbing never ask the server.
 
 import {look, onThemeChange} from "./look.js";
 
@@ -7,7 +7,7 @@ const PLAY_MS = 4000;
 export class Player {
   frames = []; levels = []; calls = 0; at = 0;
 
-  // `on` has moved(byUser).
+  // `on` has moved(). For a live episode it also has hungry(), true while more frames may come, interval() and chart().
   constructor(root, on) {
     Object.assign(this, {on, slider: root.querySelector("input"), chart: root.querySelector("canvas")});
     this.button = root.querySelector("[data-do=play]");
@@ -40,6 +40,13 @@ export class Player {
     this.seek(follow ? this.frames.length - 1 : this.frames.findIndex(({index}) => index === shown));
   }
 
+  // Lengthen a timeline that has a frame for every step.
+  extend(count) {
+    this.frames = Array.from({length: count}, (_, index) => ({index}));
+    this.slider.max = Math.max(count - 1, 0);
+    this.seek(this.at);
+  }
+
   seek(at) {
     this.at = Math.max(Math.min(at, this.frames.length - 1), 0);
     this.slider.value = this.frame?.index ?? 0;
@@ -49,12 +56,13 @@ export class Player {
   }
 
   play() {
-    if (this.atEnd) this.seek(0);
+    this.pause();
+    if (this.atEnd && !this.on.hungry?.()) this.seek(0);
     this.button.ariaPressed = true;
     this.timer = setInterval(() => {
-      this.seek(this.at + 1);
-      if (this.atEnd) this.pause();
-    }, Math.min(PLAY_MS / this.frames.length, 200));
+      if (!this.atEnd) this.seek(this.at + 1);
+      if (!this.on.hungry?.() && this.atEnd) this.pause();
+    }, this.on.interval?.() ?? Math.min(PLAY_MS / this.frames.length, 200));
   }
 
   pause() {
@@ -62,13 +70,18 @@ export class Player {
     this.button.ariaPressed = false;
   }
 
-  #scrub(at) { this.pause(); this.seek(at); }
+  #scrub(at) {
+    this.pause();
+    if (at < this.frames.length) this.seek(at);
+    else this.on.stepped?.();
+  }
 
   // The noise level through the run. Each resampling jump is a rise, with a tick above it.
   #drawChart() {
     const {chart, levels} = this, pen = chart.getContext("2d"), {clientWidth: width, clientHeight: height} = chart;
     [chart.width, chart.height] = [width * devicePixelRatio, height * devicePixelRatio];
     pen.scale(devicePixelRatio, devicePixelRatio);
+    this.on.chart?.(pen, width, height);
     if (!levels.length) return;
     const x = index => index / Math.max(levels.length - 1, 1) * width, area = new Path2D(`M0 ${height}`);
     levels.forEach((t, index) => area.lineTo(x(index), height - (height - 5) * t / levels[0]));

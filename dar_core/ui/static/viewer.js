@@ -1,5 +1,6 @@
 // A run as it streams in, and its result: the layers, the other samples, and x_t beside the guess at x_0.
 
+import {checkedLayers} from "./chrome.js";
 import {Grid, UNKNOWN, WALL, union} from "./grid.js";
 import {drawAgent, drawFrontiers, drawGoal, drawGrid, drawNames, drawPath, drawRings, drawSquares} from "./layers.js";
 import {bitmap, look, nameOf, onThemeChange, remembered} from "./look.js";
@@ -19,7 +20,7 @@ export class Viewer {
     onThemeChange(() => { this.#buildStrip(); this.#refresh(); });
   }
 
-  get layers() { return [...this.root.querySelectorAll("[data-layer]:checked:enabled")].map(box => box.dataset.layer); }
+  get layers() { return checkedLayers(this.root); }
 
   // Whether the finished result is on show, not a step on the way to it.
   get finished() { return this.result && this.player.atEnd; }

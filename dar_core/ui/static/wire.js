@@ -12,7 +12,7 @@ async function converted(value, convert) {
   const replacement = convert(value);
   if (replacement) return replacement;
   if (Array.isArray(value)) return Promise.all(value.map(item => converted(item, convert)));
-  const values = await converted(Object.values(value), convert);
+  const values = await Promise.all(Object.values(value).map(item => converted(item, convert)));
   return Object.fromEntries(Object.keys(value).map((key, index) => [key, values[index]]));
 }
 
@@ -24,7 +24,10 @@ async function deflate({data, ...place}) {
   return {...place, packed: toBase64(await through(data, new CompressionStream("deflate")))};
 }
 
-export const unpack = message => converted(message, value => value.packed && inflate(value));
+const isPlain = value => Array.isArray(value) && typeof (value[0]?.[0] ?? value[0]) === "number";
+
+export const unpack = message => converted(message, value => (isPlain(value) ? value : value.packed && inflate(value)));
+export const picture = base64 => createImageBitmap(new Blob([fromBase64(base64)], {type: "image/jpeg"}));
 export const pack = message => converted(message, value => value instanceof Grid && deflate(value));
 
 export function download(name, base64) {

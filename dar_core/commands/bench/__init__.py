@@ -1,0 +1,1 @@
+"""`dar bench`, one module a benchmark."""

@@ -1,0 +1,46 @@
+"""Grids of bytes inside JSON, for recordings and for the page. `ui/static/wire.js` reads them too."""
+
+import base64
+import zlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dar_core.errors import InputError
+from dar_core.maps.files import MAX_SIDE
+from dar_core.maps.grid import Cell, Labels
+from dar_core.maps.semantic_map import SemanticMap
+from dar_core.maps.vocabulary import Vocabulary
+
+Json = dict[str, Any]
+
+
+def pack(grid: NDArray[Any], origin: Cell = (0, 0)) -> Json:
+    """A grid whose first cell is at `origin`."""
+    data = base64.b64encode(zlib.compress(grid.astype(np.uint8).tobytes(), 3)).decode()
+    return {"top": origin[0], "left": origin[1], "height": grid.shape[0], "width": grid.shape[1], "packed": data}
+
+
+def unpack(grid: Json) -> Labels:
+    height, width = grid["height"], grid["width"]
+    if not (0 < height <= MAX_SIDE and 0 < width <= MAX_SIDE):
+        raise InputError(f"The map is {height} × {width} cells, and the limit is {MAX_SIDE} × {MAX_SIDE}.")
+    data = zlib.decompressobj().decompress(base64.b64decode(grid["packed"]), height * width)
+    return np.frombuffer(data, np.uint8).reshape(height, width).copy()
+
+
+def origin_of(grid: Json) -> Cell:
+    return grid["top"], grid["left"]
+
+
+def pack_home(home: SemanticMap, origin: Cell = (0, 0)) -> Json:
+    return {"cellM": home.cell_m, "truth": pack(home.labels, origin), "opaque": pack(home.blocks_view, origin)}
+
+
+def unpack_home(home: Json, vocabulary: Vocabulary) -> SemanticMap:
+    return SemanticMap(unpack(home["truth"]), home["cellM"], opaque=unpack(home["opaque"]) > 0, vocabulary=vocabulary)
+
+
+def moved(cell: Cell | None, by: Cell, sign: int = 1) -> Cell | None:
+    return cell and (cell[0] + sign * by[0], cell[1] + sign * by[1])

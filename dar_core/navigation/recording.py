@@ -1,0 +1,110 @@
+"""Episodes as JSON. The page is sent the same records that a recording holds; docs/formats.md describes them."""
+
+import base64
+import io
+import zlib
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from dar_core.documents import read_document, write_document
+from dar_core.errors import InputError
+from dar_core.maps.packing import Json, moved, pack, pack_home, unpack
+from dar_core.navigation.episode import Moment, Outcome
+from dar_core.navigation.exploration import Choice
+from dar_core.navigation.mapper import CELL_M
+from dar_core.reasoning.packing import pack_result
+from dar_core.worlds.world import DEPTH_RANGE_M, World
+
+VERSION = 1
+_WIDTH = 320  # pixels
+_MAX_MB = 256
+
+
+@dataclass
+class Lane:
+    """One policy's run."""
+
+    policy: str
+    shots: list[Json] = field(default_factory=list)
+    outcome: Json | None = None
+
+    def add(self, record: Moment | Outcome) -> None:
+        if isinstance(record, Outcome):
+            self.outcome = asdict(record)
+        else:
+            self.shots.append(_shot(record))
+
+
+@dataclass
+class Recording:
+    """One episode, run by one policy or raced by two."""
+
+    target: str
+    simulator: str
+    home: Json | None
+    lanes: list[Lane]
+
+    @classmethod
+    def of(cls, world: World, policies: list[str]) -> "Recording":
+        return cls(world.target, world.name, world.truth and pack_home(world.truth), [Lane(name) for name in policies])
+
+    def save(self, path: str | Path) -> None:
+        write_document(path, "recording", VERSION, asdict(self))
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Recording":
+        fields = read_document(path, "recording", VERSION, _MAX_MB)
+        try:
+            lanes = [Lane(**lane) for lane in fields.pop("lanes")]
+            for lane in lanes:
+                for shot in lane.shots:
+                    unpack(shot["map"])
+            if not 1 <= len(lanes) <= 2 or not all(lane.shots for lane in lanes):
+                raise ValueError("no steps")
+            return cls(**fields, lanes=lanes)
+        except (KeyError, TypeError, ValueError, zlib.error) as error:
+            raise InputError(f"Cannot load {Path(path).name}: it is damaged, or is not a recording.") from error
+
+
+def _shot(moment: Moment) -> Json:
+    observation, chart, pose = moment.observation, moment.chart, moment.observation.pose
+    assert observation.colour is not None, "a recorded world must be shaded"
+    pick = slice(None, None, max(observation.depth.shape[1] // _WIDTH, 1))
+    nearness = np.where(observation.depth > 0, 255 - 235 * observation.depth / DEPTH_RANGE_M[1], 255)
+    path = moment.path
+    return {
+        "step": moment.step,
+        "action": moment.action and moment.action.value,
+        "pose": [round(pose.down / CELL_M, 2), round(pose.across / CELL_M, 2), round(pose.heading, 4)],
+        "colour": _jpeg(observation.colour[pick, pick]),
+        "depth": _jpeg(nearness[pick, pick].astype(np.uint8)),
+        "labels": pack(observation.labels[pick, pick]),
+        "map": pack(chart.seen.labels, chart.origin),
+        "goal": moment.goal,
+        "path": path.tolist(),
+        "seesTarget": moment.sees_target,
+        "walked": round(moment.walked_m, 2),
+        "collisions": moment.collisions,
+        "thought": moment.choice and _thought(moment.choice),
+    }
+
+
+def _thought(choice: Choice) -> Json:
+    situation, decision = choice.situation, choice.decision
+    if decision.result is None:
+        frontiers = [
+            {"position": moved(each.cell, situation.origin), "cells": (each.edge.cells + situation.origin).tolist()}
+            for each in situation.options
+        ]
+        return {"explanation": decision.why, "frontiers": frontiers}
+    origin = situation.origin[0] - decision.offset[0], situation.origin[1] - decision.offset[1]
+    return {**pack_result(decision.result, origin), "settings": asdict(decision.result.settings)}
+
+
+def _jpeg(pixels: np.ndarray) -> str:
+    buffer = io.BytesIO()
+    Image.fromarray(np.ascontiguousarray(pixels)).save(buffer, "JPEG", quality=85)
+    return base64.b64encode(buffer.getvalue()).decode()

@@ -1,0 +1,139 @@
+"""Runs one ObjectNav episode under the user's Habitat interpreter, which may be Python 3.9 with NumPy 1.
+
+It imports nothing from this package. Requests are lines of JSON on standard input. Each reply is a
+length and an `.npz`, whose array "json" holds everything that is not an image.
+"""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+import queue
+import struct
+import sys
+import threading
+from typing import Any
+
+import numpy as np
+
+_ACTIONS = {"stop": 0, "forward": 1, "left": 2, "right": 3}
+_VIEW_POINT_SPACING_M = 0.1
+
+
+class Session:
+    def hello(self) -> dict[str, Any]:
+        import habitat
+        import habitat_sim
+
+        return {"sim": habitat_sim.__version__, "lab": habitat.__version__, "numpy": np.__version__}
+
+    def load(self, episode: dict[str, Any], gpu: int) -> dict[str, Any]:
+        """Open the scene. The reply names the category of each semantic id."""
+        import habitat
+        from habitat.config.default_structured_configs import HabitatSimSemanticSensorConfig
+        from habitat.datasets.object_nav.object_nav_dataset import ObjectNavDatasetV1
+        from habitat.tasks.nav.object_nav_task import ObjectGoalNavEpisode
+
+        config = habitat.get_config("benchmark/nav/objectnav/objectnav_hm3d.yaml")
+        with habitat.config.read_write(config):
+            simulator = config.habitat.simulator
+            sensors = simulator.agents.main_agent.sim_sensors
+            camera = {key: sensors.rgb_sensor[key] for key in ("width", "height", "hfov", "position")}
+            sensors.semantic_sensor = HabitatSimSemanticSensorConfig(**camera)
+            sensors.depth_sensor.normalize_depth = False
+            simulator.habitat_sim_v0.gpu_device_id = gpu
+            simulator.navmesh_include_static_objects = episode["exported"]
+            config.habitat.task.lab_sensors = {}
+        self._episode = ObjectGoalNavEpisode(
+            episode_id="0",
+            scene_id=episode["scene"],
+            scene_dataset_config=episode["dataset_config"],
+            start_position=episode["position"],
+            start_rotation=episode["rotation"],
+            object_category=episode["category"],
+            goals=[],
+        )
+        dataset = ObjectNavDatasetV1()
+        dataset.episodes = [self._episode]
+        self._env = habitat.Env(config, dataset)
+        annotations = self._env.sim.semantic_scene
+        self._objects = [each for each in (annotations.objects if annotations else ()) if each and each.category]
+        return {"categories": {each.semantic_id: each.category.name() for each in self._objects}}
+
+    def reset(self, view_points: list[list[float]], goal_ids: list[int], snap: bool) -> dict[str, Any]:
+        """Start the episode. If its file gave no view points, they are the floor within 1 m of the `goal_ids`."""
+        from habitat.core.simulator import AgentState
+        from habitat.tasks.nav.object_nav_task import ObjectGoal, ObjectViewLocation
+
+        finder, episode = self._env.sim.pathfinder, self._episode
+        if not finder.is_loaded:
+            return {"refusal": "The scene has no navigation mesh."}
+        points = np.array(view_points or self._round_about(goal_ids), np.float32).reshape(-1, 3)
+        if snap or not view_points:
+            episode.start_position = list(finder.snap_point(np.float32(episode.start_position)))
+            snapped = np.array([finder.snap_point(point) for point in points], np.float32).reshape(-1, 3)
+            points = snapped[(np.abs(snapped - points) < (0.02, 0.5, 0.02)).all(axis=1)]
+        self._view_points = points
+        if not len(points) or not np.isfinite(self._env.sim.geodesic_distance(episode.start_position, points)):
+            return {"refusal": f"Habitat finds no way from the start to a {episode.object_category}."}
+        views = [ObjectViewLocation(AgentState(point), 1.0) for point in points]
+        episode.goals = [ObjectGoal(position=points[0], object_id="0", view_points=views)]
+        return self._report(self._env.reset())
+
+    def step(self, action: str) -> dict[str, Any]:
+        return self._report(self._env.step(_ACTIONS[action]))
+
+    def remaining(self, points: list[list[float]]) -> dict[str, Any]:
+        sim = self._env.sim
+        starts = (sim.pathfinder.snap_point(np.float32(point)) for point in points)
+        return {"metres": [float(sim.geodesic_distance(start, self._view_points)) for start in starts]}
+
+    def _round_about(self, goal_ids: list[int]) -> list[list[float]]:
+        floor, points = self._episode.start_position[1], []
+        for each in self._objects:
+            if each.semantic_id in goal_ids:
+                box = each.obb.to_aabb()
+                low, high = np.array(box.min), np.array(box.max)
+                if floor - 0.5 < low[1] < floor + 2:
+                    xs, zs = (np.arange(low[axis] - 1, high[axis] + 1, _VIEW_POINT_SPACING_M) for axis in (0, 2))
+                    grid = np.array([(x, floor, z) for x in xs for z in zs])
+                    points += grid[np.linalg.norm((grid - grid.clip(low, high))[:, ::2], axis=1) <= 1].tolist()
+        return points
+
+    def _report(self, observations: dict[str, np.ndarray]) -> dict[str, Any]:
+        state, metrics = self._env.sim.get_agent_state(), self._env.get_metrics()
+        return {
+            "colour": observations["rgb"][..., :3],
+            "depth": observations["depth"][..., 0],
+            "ids": observations["semantic"].reshape(observations["depth"].shape[:2]),
+            "position": np.asarray(state.position).tolist(),
+            "yaw": float(2 * np.arctan2(state.rotation.y, state.rotation.w)),
+            **{name: float(metrics[name]) for name in ("success", "spl", "distance_to_goal")},
+        }
+
+
+def main() -> None:
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # Habitat prints from C++; keep that out of the replies
+    requests: queue.Queue[str] = queue.Queue()
+
+    def listen() -> None:
+        for line in sys.stdin:
+            requests.put(line)
+        os._exit(0)  # the app has gone, so go too, even in the middle of a call
+
+    threading.Thread(target=listen, daemon=True).start()
+    session = Session()
+    while True:
+        request = json.loads(requests.get())
+        reply = getattr(session, request.pop("call"))(**request)
+        images = {name: reply.pop(name) for name in list(reply) if isinstance(reply[name], np.ndarray)}
+        buffer = io.BytesIO()
+        np.savez(buffer, json=json.dumps(reply), **images)
+        replies.write(struct.pack("<Q", buffer.tell()) + buffer.getvalue())
+        replies.flush()
+
+
+if __name__ == "__main__":
+    main()

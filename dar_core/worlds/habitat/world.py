@@ -1,0 +1,108 @@
+"""One Habitat episode as a `World`."""
+
+import math
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dar_core.errors import InputError
+from dar_core.maps.grid import Cell, Field
+from dar_core.maps.semantic_map import SemanticMap
+from dar_core.maps.vocabulary import FIRST_OBJECT, GIBSON, WALL, Vocabulary
+from dar_core.worlds.course import Course
+from dar_core.worlds.habitat.categories import label_of
+from dar_core.worlds.habitat.detector import DEFAULT_MODEL, detect
+from dar_core.worlds.habitat.episodes import HabitatEpisode, read_episodes
+from dar_core.worlds.habitat.export import export_home
+from dar_core.worlds.habitat.process import HabitatSetup, Worker
+from dar_core.worlds.world import DEPTH_RANGE_M, Action, Observation, Pose, Verdict
+
+RULE = "within 0.1 m of one of the goal's view points (Habitat's rule)"
+CLEARANCE_M = 0.24  # the navigation mesh keeps whole 5 cm voxels, four of them, from every obstacle
+
+
+class HabitatWorld:
+    name, clearance_m = "Habitat", CLEARANCE_M
+
+    def __init__(self, episode: HabitatEpisode, setup: HabitatSetup, vocabulary: Vocabulary = GIBSON) -> None:
+        self._episode, self._setup, self._vocabulary = episode, setup, vocabulary
+        self._label = label_of(episode.category, vocabulary)
+        if self._label == WALL:
+            raise InputError(
+                f"This episode's goal is {episode.category!r}, which is not one of the checkpoint's classes."
+            )
+        self.target = vocabulary.classes[self._label]
+        self.truth = SemanticMap.load(episode.home) if episode.home else None
+        config = episode.dataset_config
+        self._files = {
+            "scene": str(episode.locate(episode.scene)),
+            "dataset_config": config if config == "default" else str(episode.locate(config)),
+        }
+        self._worker: Worker | None = None
+        self._scratch: tempfile.TemporaryDirectory[str] | None = None
+
+    @classmethod
+    def of_home(cls, course: Course, start: Cell, heading_deg: float, setup: HabitatSetup) -> "HabitatWorld":
+        """Export a home to a temporary folder, and run it from there."""
+        scratch = tempfile.TemporaryDirectory(prefix="dar-habitat-")
+        file = export_home(course.home, [(course, course.start_near(start), heading_deg)], Path(scratch.name), "home")
+        world = cls(read_episodes(file, file.parent)[0], setup, course.home.vocabulary)
+        world._scratch = scratch
+        return world
+
+    def reset(self) -> Observation:
+        episode, exported = self._episode, self.truth is not None
+        if self._worker:
+            self._worker.close()
+        self._worker = Worker(self._setup)
+        fields = {"position": episode.position, "rotation": episode.rotation, "category": episode.category}
+        loaded = self._call("load", episode={**self._files, **fields, "exported": exported}, gpu=self._setup.gpu)
+        names = dict(enumerate(self._vocabulary.objects, FIRST_OBJECT)) if exported else loaded["categories"]
+        self._labels = np.full(max(map(int, names), default=0) + 2, WALL, np.uint8)
+        for semantic_id, name in names.items():
+            self._labels[int(semantic_id)] = label_of(name, self._vocabulary)
+        self._detector = self._setup.detector or (None if names else DEFAULT_MODEL)
+        goal_ids = np.flatnonzero(self._labels == self._label).tolist()
+        if not episode.view_points and not goal_ids:
+            raise InputError(
+                f"This episode has no goals of its own, and its scene's annotations have no {self.target}, "
+                "so it cannot be scored. Gibson scenes need their .scn and _semantic.ply files."
+            )
+        reply = self._call("reset", view_points=episode.view_points, goal_ids=goal_ids, snap=exported)
+        self._shortest_m = reply["distance_to_goal"]
+        return self._observe(reply)
+
+    def step(self, action: Action) -> Observation:
+        return self._observe(self._call("step", action=action.value))
+
+    def verdict(self) -> Verdict:
+        last = self._last
+        remaining_m = max(last["distance_to_goal"] - 0.1, 0.0)
+        return Verdict(bool(last["success"]), self._shortest_m, remaining_m, RULE, last["spl"])
+
+    def remaining_m(self, points: Field) -> Field:
+        places = [[across, self.true_pose.elevation, down] for down, across in points.tolist()]
+        return np.array(self._call("remaining", points=places)["metres"])
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.close()
+        if self._scratch:
+            self._scratch.cleanup()
+
+    def _call(self, name: str, **arguments: Any) -> dict[str, Any]:
+        assert self._worker is not None, "call reset first"
+        return self._worker.call(name, **arguments)
+
+    def _observe(self, reply: dict[str, Any]) -> Observation:
+        self._last = reply
+        x, y, z = reply["position"]
+        self.true_pose = Pose(z, x, reply["yaw"] - math.pi, y)
+        depth = reply["depth"] * (reply["depth"] > DEPTH_RANGE_M[0])  # Habitat clips what is too near up to the range
+        if self._detector:
+            labels = detect(self._detector, reply["colour"], depth, self._vocabulary)
+        else:
+            labels = self._labels.take(reply["ids"], mode="clip")
+        return Observation(reply["colour"], depth, labels, self.true_pose)
