@@ -5,9 +5,11 @@ import sys
 import typer
 
 from dar_core.commands.app import app
+from dar_core.commands.bench import knowledge as knowledge_benchmark
 from dar_core.commands.bench.navigation import navigation
 from dar_core.commands.homes import homes
 from dar_core.commands.imagine import imagine
+from dar_core.commands.knowledge import knowledge
 from dar_core.commands.navigate import navigate
 from dar_core.commands.train import train
 from dar_core.errors import InputError
@@ -18,10 +20,10 @@ dar = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (app, imagine, navigate, homes, train):
+for command in (app, imagine, navigate, knowledge, homes, train):
     dar.command()(command)
 bench = typer.Typer(help="Measure it.", no_args_is_help=True)
-for benchmark in (navigation,):
+for benchmark in (navigation, knowledge_benchmark.knowledge):
     bench.command()(benchmark)
 dar.add_typer(bench, name="bench")
 

@@ -9,23 +9,8 @@ import pytest
 from PIL import Image
 
 from dar_core import SemanticMap
-from dar_core.cli import main
 
 ROOT = Path(__file__).parents[1]
-
-
-@pytest.fixture
-def dar(capsys, tmp_path, monkeypatch, room):
-    monkeypatch.chdir(tmp_path)
-    room.save("room.npz")
-
-    def run(line):
-        with pytest.raises(SystemExit) as ended:
-            main(line.split())
-        printed = capsys.readouterr()
-        return ended.value.code, printed.out + printed.err
-
-    return run
 
 
 def test_imagine_reports_cells_of_the_map_that_it_was_given(dar, room):

@@ -1,13 +1,18 @@
 import math
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from dar_core import InputError, SemanticMap
+from dar_core.evaluation.blame import survey
+from dar_core.evaluation.knowledge import Probe
+from dar_core.knowledge.counting import count_matrix
 from dar_core.knowledge.matrix import KnowledgeMatrix
-from dar_core.knowledge.prediction import predict
+from dar_core.knowledge.prediction import Neighbour, predict, surroundings
 from dar_core.maps.frontiers import Edge, find_frontiers
-from dar_core.maps.vocabulary import FLOOR, GIBSON, UNKNOWN
+from dar_core.maps.vocabulary import FLOOR, GIBSON, UNKNOWN, WALL
 
 SEMANTIC = np.array([[1, 0.8, 0.2], [0.6, 1, 0.0], [0.4, 0.2, 1]])
 SPATIAL = np.array([[1, 0.4, 0.0], [1.0, 1, 0.2], [0.2, 0.6, 1]])
@@ -54,3 +59,59 @@ def test_frontiers_are_the_doorways_and_not_specks(room):
     found = sorted(find_frontiers(room), key=lambda edge: edge.position[1])
     assert [edge.position[1] for edge in found] == [78, 181]
     assert [edge.length_m for edge in found] == pytest.approx([0.9, 0.9])
+
+
+def test_walking_distance_goes_round_a_wall():
+    labels = np.full((80, 60), FLOOR, np.uint8)
+    labels[:60, 20:22], labels[0, 40] = WALL, GIBSON.label("bed")
+    straight, walked = (surroundings(SemanticMap(labels), [(0, 0)], flag)[0]["bed"].metres for flag in (False, True))
+    assert straight == pytest.approx(2) and walked == pytest.approx(6.4, abs=0.2)
+
+
+@pytest.mark.parametrize(
+    "resave", [str, str.upper, lambda text: "My matrix;;\n\n" + text.replace(",", ";").replace(".", ",")]
+)
+def test_a_csv_survives_a_spreadsheet(tmp_path, reasoner, resave):
+    path, matrix = tmp_path / "m.csv", replace(reasoner.matrix.edited(("spatial",), 0, 3, 0.05), spatial_weight=0.25)
+    matrix.save(path)
+    header, *rows = path.read_text("utf-8-sig").splitlines()
+    path.write_text(resave("\n".join([header, *rows[::-1]])), "utf-8-sig", newline="\r\n")
+    assert np.array_equal(KnowledgeMatrix.load(path).in_terms_of(GIBSON).fused(), matrix.fused())
+
+
+def test_a_csv_names_a_bad_cell_and_keeps_formulas_as_text(tmp_path):
+    replace(MATRIX, classes=("=cmd()", "tv", "bed")).save(path := tmp_path / "m.csv")
+    assert ",=cmd" not in path.read_text("utf-8") and KnowledgeMatrix.load(path).classes[0] == "=cmd()"
+    path.write_text(path.read_text("utf-8").replace("0.8", "high"), "utf-8")
+    with pytest.raises(InputError, match="line 2 has 'high' under tv"):
+        KnowledgeMatrix.load(path)
+
+
+@pytest.mark.parametrize("name", ["matrix-1.json", "matrix-1.csv"])
+def test_version_1_matrices_open(name):
+    assert np.array_equal(KnowledgeMatrix.load(Path(__file__).parent / "stored" / name).fused(), MATRIX.fused())
+
+
+def test_a_matrix_for_other_classes_is_named_as_such(reasoner):
+    with pytest.raises(InputError, match="see chair"):
+        reasoner.knowing(MATRIX)
+
+
+def test_errors_are_blamed_on_the_entry_that_gave_most(room):
+    near = {"couch": Neighbour((0, 0), 1.0), "bed": Neighbour((0, 0), 4.0)}
+    probes = [Probe(room, room, (0, 0), near, hidden) for hidden in (["bed", "tv"], ["bed"], ["bed", "couch"])]
+    found = survey(probes, MATRIX)
+    assert found.confusion.tolist() == [[0, 0, 0], [0, 1, 0], [0, 2, 0]] and found.blamed == [((1, 0), [1, 2])]
+
+
+def test_counting_finds_that_a_toilet_suggests_a_sink(example):
+    counted = count_matrix([example.whole], "a test")
+    assert counted.classes[counted.fused()[:, counted.classes.index("toilet")].argmax()] == "sink"
+
+
+def test_the_benchmark_scores_every_matrix_and_the_baseline(dar, example):
+    example.whole.save("home.npz")
+    code, printed = dar("bench knowledge home.npz --views 3")
+    assert code == 0 and all(
+        name in printed for name in ("Shipped", "Counted", "Always the commonest", "| 0.0 ± 0.0 |")
+    )

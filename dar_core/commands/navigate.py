@@ -81,7 +81,5 @@ def navigate(
         print(json.dumps({"target": world.target, "policy": policy, **asdict(outcome)}))
     else:
         print(f"Found the {world.target}." if outcome.success else f"Failed: {outcome.cause}.")
-        print(
-            f"SPL {outcome.spl:.2f}: {outcome.walked_m:.1f} m in {outcome.steps} steps, where {outcome.shortest_m:.1f} m would do."
-        )
+        print(f"SPL {outcome.spl:.2f}: {outcome.walked_m:.1f} m for {outcome.shortest_m:.1f} m, {outcome.steps} steps.")
         print(f"Distance to success {outcome.dts:.2f} m. Success is stopping {outcome.rule}.")

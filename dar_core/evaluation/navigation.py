@@ -10,7 +10,7 @@ from dar_core.documents import read_document, write_document
 from dar_core.errors import InputError
 from dar_core.evaluation.harness import table
 from dar_core.evaluation.model import Model
-from dar_core.evaluation.statistics import estimate
+from dar_core.evaluation.statistics import estimate, proportion
 from dar_core.evaluation.suites import Task
 from dar_core.maps.packing import Json, pack_home
 from dar_core.maps.semantic_map import SemanticMap
@@ -79,6 +79,11 @@ def load_results(path: Path) -> Json:
     return results
 
 
+def _success(rows: Sequence[Json]) -> str:
+    rate = proportion([row["success"] for row in rows])
+    return f"{100 * rate.mean:.1f} ({100 * rate.low:.1f} to {100 * rate.high:.1f})"
+
+
 def report(rows: Sequence[Json], policies: Sequence[str]) -> str:
     """Markdown. The last column pairs each policy's hidden-target episodes with the first policy's."""
     by_policy = {name: [row for row in rows if row["policy"] == name] for name in policies}
@@ -89,7 +94,7 @@ def report(rows: Sequence[Json], policies: Sequence[str]) -> str:
         lines.append(
             (
                 name,
-                estimate([row["success"] for row in own]).text(1, 100),
+                _success(own),
                 estimate([row["spl"] for row in own]).text(),
                 f"{estimate([row['dts'] for row in own]).mean:.2f}",
                 estimate([spl for spl, _ in hidden]).text(),

@@ -14,6 +14,7 @@ from dar_core.maps.semantic_map import SemanticMap, reframe
 from dar_core.maps.vocabulary import FLOOR
 
 RANGE_M = 5.0
+PATCHES = 16  # along the longer side
 
 
 class Eye:
@@ -80,10 +81,14 @@ def walked_view(rng: Generator, home: SemanticMap, share: float) -> SemanticMap:
     return view
 
 
-def patch_view(rng: Generator, home: SemanticMap, share: float, across: int = 16) -> SemanticMap:
-    """The home cut into `across` × `across` square patches, of which `share` are shown."""
-    side = math.ceil(max(home.shape) / across)
-    shown = (rng.permutation(across**2) < share * across**2).reshape(across, across)
+def patch_side(home: SemanticMap) -> int:
+    return math.ceil(max(home.shape) / PATCHES)
+
+
+def patch_view(rng: Generator, home: SemanticMap, share: float) -> SemanticMap:
+    """The home cut into 16 × 16 square patches, of which `share` are shown."""
+    side = patch_side(home)
+    shown = (rng.permutation(PATCHES**2) < share * PATCHES**2).reshape(PATCHES, PATCHES)
     return home.masked(shown.repeat(side, axis=0).repeat(side, axis=1)[: home.shape[0], : home.shape[1]])
 
 

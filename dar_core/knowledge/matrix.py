@@ -1,16 +1,19 @@
 """The common-sense matrix M (paper, III-D)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from dar_core.documents import read_document, write_document
 from dar_core.errors import InputError
+from dar_core.knowledge import tables
 from dar_core.maps.grid import Field
+from dar_core.maps.vocabulary import Vocabulary
 
 VERSION = 1
-_RELATIONS = ("semantic", "spatial")
+RELATIONS = tables.RELATIONS
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,9 +25,11 @@ class KnowledgeMatrix:
     spatial: Field
     source: str  # who or what made the scores
     spatial_weight: float = 0.5
+    prompts: dict[str, str] = field(default_factory=dict)
+    reasons: dict[str, dict[str, str]] = field(default_factory=dict)  # by relation, then by the class that is seen
 
     def __post_init__(self) -> None:
-        for name in _RELATIONS:
+        for name in RELATIONS:
             scores = getattr(self, name)
             if scores.shape != (len(self.classes),) * 2:
                 raise InputError(f"the {name} scores are {scores.shape}, but there are {len(self.classes)} classes.")
@@ -38,26 +43,65 @@ class KnowledgeMatrix:
         scores = (1 - self.spatial_weight) * self.semantic + self.spatial_weight * self.spatial
         return scores * (1 - zero_diagonal * np.eye(len(scores)))
 
+    def edited(self, relations: tuple[str, ...], row: int, column: int, score: float) -> "KnowledgeMatrix":
+        changed: dict[str, Any] = {name: getattr(self, name).copy() for name in relations}
+        for scores in changed.values():
+            scores[row, column] = score
+        return replace(self, **changed, source=self.source.removesuffix(" Edited.") + " Edited.")
+
+    def in_terms_of(self, vocabulary: Vocabulary) -> "KnowledgeMatrix":
+        """The same scores under the vocabulary's spellings, in its order."""
+        labels = []
+        for name in self.classes:
+            try:
+                labels.append(vocabulary.label(name))
+            except InputError:
+                raise InputError(
+                    f"The matrix has {name!r}, and the checkpoint has {', '.join(vocabulary.objects)}."
+                ) from None
+        if missing := [name for name in vocabulary.objects if labels.count(vocabulary.label(name)) != 1]:
+            raise InputError(f"The matrix must have each of the checkpoint's classes once: see {', '.join(missing)}.")
+        order = np.ix_(*[np.argsort(labels)] * 2)
+        ours = {name: vocabulary.classes[label] for name, label in zip(self.classes, labels)}
+        reasons = {
+            key: {ours.get(name, name): text for name, text in each.items()} for key, each in self.reasons.items()
+        }
+        return replace(
+            self,
+            classes=vocabulary.objects,
+            semantic=self.semantic[order],
+            spatial=self.spatial[order],
+            reasons=reasons,
+        )
+
     @classmethod
     def load(cls, path: str | Path) -> "KnowledgeMatrix":
-        fields = read_document(path, "matrix", VERSION)
+        """Read a `.json` or a `.csv`."""
+        path = Path(path)
+        fields = tables.read_csv(path) if path.suffix.lower() == ".csv" else read_document(path, "matrix", VERSION)
         try:
-            classes = tuple(fields["classes"])
+            classes = tuple(map(str, fields["classes"]))
             semantic, spatial = (
-                np.array([[fields[name][row][col] for col in classes] for row in classes], float) for name in _RELATIONS
+                np.array([[fields[name][row][col] for col in classes] for row in classes], float) for name in RELATIONS
             )
-            return cls(classes, semantic, spatial, str(fields["source"]), float(fields.get("spatial_weight", 0.5)))
+            reasons = {key: {k: str(v) for k, v in each.items()} for key, each in fields.get("reasons", {}).items()}
+            weight, prompts = float(fields.get("spatial_weight", 0.5)), dict(fields.get("prompts", {}))
+            return cls(
+                classes, semantic, spatial, str(fields.get("source", f"From {path.name}.")), weight, prompts, reasons
+            )
         except KeyError as error:
-            raise InputError(f"Cannot load {Path(path).name}: {error} is missing.") from None
-        except (TypeError, ValueError) as error:
-            raise InputError(f"Cannot load {Path(path).name}: {error}") from None
+            raise InputError(f"Cannot load {path.name}: {error} is missing.") from None
+        except (TypeError, ValueError, AttributeError) as error:
+            raise InputError(f"Cannot load {path.name}: {error}") from None
 
     def save(self, path: str | Path) -> None:
-        tables = {
-            name: {
+        """Write a `.json`, or a `.csv` of the scores and the weight."""
+        fields: dict[str, Any] = {"source": self.source, "spatial_weight": self.spatial_weight, "classes": self.classes}
+        for name in RELATIONS:
+            fields[name] = {
                 row: dict(zip(self.classes, scores)) for row, scores in zip(self.classes, getattr(self, name).tolist())
             }
-            for name in _RELATIONS
-        }
-        fields = {"source": self.source, "spatial_weight": self.spatial_weight, "classes": self.classes, **tables}
-        write_document(path, "matrix", VERSION, fields)
+        if Path(path).suffix.lower() == ".csv":
+            tables.write_csv(Path(path), fields)
+        else:
+            write_document(path, "matrix", VERSION, {**fields, "prompts": self.prompts, "reasons": self.reasons})

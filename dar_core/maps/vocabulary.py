@@ -20,7 +20,8 @@ _SYNONYMS = {
 }
 
 
-def _spelling(name: str) -> str:
+def spelling(name: str) -> str:
+    """A name without its case, spaces, hyphens and underscores."""
     return re.sub(r"[\s_-]+", "", name.casefold())
 
 
@@ -39,11 +40,11 @@ class Vocabulary:
 
     def label(self, name: str) -> int:
         """The label of an object class, in any case or spacing, or by a common synonym."""
-        labels = {_spelling(known): label for label, known in enumerate(self.objects, FIRST_OBJECT)}
-        typed = _spelling(name)
-        for spelling in (typed, _SYNONYMS.get(typed)):
-            if spelling in labels:
-                return labels[spelling]
+        labels = {spelling(known): label for label, known in enumerate(self.objects, FIRST_OBJECT)}
+        typed = spelling(name)
+        for candidate in (typed, _SYNONYMS.get(typed)):
+            if candidate in labels:
+                return labels[candidate]
         raise InputError(f"Unknown target {name!r}. Choose one of: {', '.join(self.objects)}.")
 
 

@@ -51,14 +51,13 @@ class Agent:
 
     def perceive(self, observation: Observation, after: Action | None) -> None:
         before, self._observation = self._observation, observation
-        if (
-            before
-            and after is Action.FORWARD
-            and np.linalg.norm(observation.pose.point - before.pose.point) < STEP_M * 0.8
-        ):
-            self.collisions += 1
-            self._pilot.bumped(before.pose)
-            self._approach.route = self._exploration.route = None
+        if before and after is Action.FORWARD:
+            if np.linalg.norm(observation.pose.point - before.pose.point) > 0.8 * STEP_M:
+                self._pilot.moved()
+            else:
+                self.collisions += 1
+                self._pilot.bumped(before.pose)
+                self._approach.route = self._exploration.route = None
         self._mapper.update(observation)
         self.chart = self._mapper.chart()
         self._steps += after is not None

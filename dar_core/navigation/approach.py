@@ -70,7 +70,7 @@ class Approach:
             action = self._pilot.steer(self.route, chart, pose)
         if action is None:
             self._age, self.route = 0, self._plan(chart, things, reach)
-            action = self.route and self._pilot.steer(self.route, chart, pose)
+            action = self._pilot.steer(self.route, chart, pose) if self.route else None
         if action is None or self.route is None:
             near = things & grow(np.hypot(*(np.indices(things.shape).T - closest).T) < 1, round(SUCCESS_M / CELL_M))
             self._dismissed |= {chart.placed((row, col)) for row, col in cells_of(near).tolist()}

@@ -74,7 +74,7 @@ class Exploration:
             chart = self._mapper.chart(self.goal)
             pace = self._pilot.paces(chart, through_unknown=not self._on_frontier)
             self.route = self._pilot.route_near(chart, pace, chart.local(self.goal))
-            action = self.route and self._follow(self.route, chart, pose)
+            action = self._follow(self.route, chart, pose) if self.route else None
         if self.route and action:
             left_m = float(self.route.time_at(here))
             self._nearest_m = min(self._nearest_m, left_m)

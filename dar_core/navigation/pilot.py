@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,7 +54,8 @@ def _strides(pose: Pose) -> Field:
 class Pilot:
     def __init__(self, clearance_m: float) -> None:
         self._clearance_m = clearance_m
-        self.bumps: list[Cell] = []  # cells that a failed step could not reach
+        self._bumps: list[Cell] = []  # cells that a failed step could not reach
+        self._blocked = False  # whether the last forward step failed
         self._failed: list[Pose] = []  # where each failed step began
         self._waypoints: list[Field] = []
 
@@ -63,14 +65,18 @@ class Pilot:
         nearby = sum(np.linalg.norm(end - other.point - STEP_M * other.ahead) < STEP_M for other in self._failed)
         self._failed.append(pose)
         self._waypoints = []
-        self.bumps.append(cell_at(end))
-        if nearby > 1:
-            self.bumps += [cell_at(end + offset * pose.right - CELL_M * pose.ahead) for offset in (-CELL_M, 0, CELL_M)]
+        self._blocked = True
+        breadth = min(nearby, 3)
+        for back, aside in product(range(breadth + 1), range(-breadth, breadth + 1)):
+            self._bumps.append(cell_at(end + CELL_M * (aside * pose.right - back * pose.ahead)))
+
+    def moved(self) -> None:
+        self._blocked = False
 
     def back_out(self, chart: Chart, pose: Pose) -> Action | None:
         """After several failed steps from this very spot, try the roomiest direction that has not failed yet."""
         tried = [each.ahead for each in self._failed if np.linalg.norm(each.point - pose.point) < CELL_M / 2]
-        if len(tried) < _WEDGED:
+        if not self._blocked or len(tried) < _WEDGED:
             return None
         ends = [pose.point + stride for stride in _strides(pose) if (np.array(tried) @ stride).max() < 0.95 * STEP_M]
         clearance, corner = self._clearance_round(chart, pose)
@@ -78,7 +84,7 @@ class Pilot:
         return None if end is None else turn_toward(pose, end) or Action.FORWARD
 
     def forget_bumps(self) -> None:
-        self.bumps, self._failed = [], []
+        self._bumps, self._failed = [], []
 
     def paces(self, chart: Chart, through_unknown: bool) -> Field:
         """How fast each cell can be crossed: 0 where the body does not fit, or cannot get to from here."""
@@ -148,7 +154,12 @@ class Pilot:
             parent, heading = np.nonzero(room >= needed)
             tightness = (1 - (room[parent, heading] - self._clearance_m) / _BERTH_M).clip(0, 1)
             ends = swept[parent, heading, -1]
-            costs = costs[parent] + _STEP_COST_M + _TURN_COST_M * turns[heading - headings[parent]] + _TIGHT_COST_M * tightness**2
+            costs = (
+                costs[parent]
+                + _STEP_COST_M
+                + _TURN_COST_M * turns[heading - headings[parent]]
+                + _TIGHT_COST_M * tightness**2
+            )
             order = np.argsort(costs, kind="stable")
             places = np.rint((ends[order] - pose.point) / (CELL_M / 3)).astype(np.intp) @ [1000, 1]
             kept = order[np.unique(places, return_index=True)[1]]
@@ -171,7 +182,7 @@ class Pilot:
 
     def _clearance(self, obstacles: Mask, origin: Cell) -> Field:
         clearance = ndimage.distance_transform_edt(~obstacles, CELL_M) if obstacles.any() else np.ones(obstacles.shape)
-        for row, col in np.reshape(self.bumps, (-1, 2)).astype(int) - origin:
+        for row, col in np.reshape(self._bumps, (-1, 2)).astype(int) - origin:
             if 0 <= row < obstacles.shape[0] and 0 <= col < obstacles.shape[1]:
                 clearance[row, col] = 0
         return np.asarray(clearance)

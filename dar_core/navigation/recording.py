@@ -49,7 +49,9 @@ class Recording:
 
     @classmethod
     def of(cls, world: World, policies: list[str]) -> "Recording":
-        return cls(world.target, world.name, world.truth and pack_home(world.truth), [Lane(name) for name in policies])
+        return cls(
+            world.target, world.name, pack_home(world.truth) if world.truth else None, [Lane(name) for name in policies]
+        )
 
     def save(self, path: str | Path) -> None:
         write_document(path, "recording", VERSION, asdict(self))

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Generator
+from copy import copy
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
@@ -40,10 +41,14 @@ _BELIEF_ABOVE = {True: 0.8, False: 0.5}
 class Reasoner:
     def __init__(self, network: Network, matrix: KnowledgeMatrix, device: str | None = None) -> None:
         self.device = device_named(device)
-        self.network, self.matrix = for_sampling(network, self.device), matrix
-        self.vocabulary = Vocabulary(network.config.classes)
-        if strangers := set(matrix.classes) - set(self.vocabulary.objects):
-            raise InputError(f"The matrix has classes that the checkpoint lacks: {', '.join(sorted(strangers))}.")
+        self.network, self.vocabulary = for_sampling(network, self.device), Vocabulary(network.config.classes)
+        self.matrix = matrix.in_terms_of(self.vocabulary)
+
+    def knowing(self, matrix: KnowledgeMatrix) -> "Reasoner":
+        """A reasoner with the same network and another matrix."""
+        other = copy(self)
+        other.matrix = matrix.in_terms_of(self.vocabulary)
+        return other
 
     @classmethod
     def load(

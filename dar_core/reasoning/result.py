@@ -28,6 +28,14 @@ class Denoising:
         """The strongest channel of x_t in each cell."""
         return _strongest(self.step.x[sample])
 
+    def channel(self, label: int) -> Field:
+        """One channel of the first sample's x_t."""
+        return np.asarray(self.step.x[0, ..., label].cpu().numpy())
+
+    def share(self, label: int) -> float:
+        """The expected share of the unknown cells that one class takes in the guess."""
+        return float(self.step.guess[:, self.given == UNKNOWN, label].mean().nan_to_num())
+
     def guess(self, sample: int = 0) -> Labels:
         """The model's guess at x_0."""
         given = self.given.cpu().numpy()

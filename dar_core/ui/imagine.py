@@ -23,7 +23,7 @@ from dar_core.reasoning.settings import Settings
 from dar_core.ui import wire
 from dar_core.ui.controls import Controls, Values
 from dar_core.ui.runs import Runner, Visit
-from dar_core.ui.widgets import QUIET, answering, board, mailbox
+from dar_core.ui.widgets import QUIET, announce, answering, board, lettered, mailbox
 
 _UNASKED_S = 5  # a run that a load or a walk starts by itself must be shorter than this
 _FIRST_LOOK = 0.25  # share of a whole home's floor that is shown when it is loaded
@@ -39,7 +39,7 @@ class ImagineTab:
         opening = wire.message(
             "opening", sheet=wire.pack_sheet(example.seen, example.whole), examples=names, run=json.loads(first_run)
         )
-        self._visit = gr.State(Visit())
+        self.visit = gr.State(Visit())
         with gr.Row(elem_classes="dar-tab"):
             with gr.Column(scale=1, min_width=300, elem_classes="dar-main"):
                 page = board("imagine", ("run", "example", "generate", "walk", "save"))
@@ -49,27 +49,25 @@ class ImagineTab:
                 upload = gr.UploadButton("Open", elem_id="dar-upload", elem_classes="dar-mailbox")
         controls.estimate_with(runner.seconds)
 
-        everything = {self._visit, *controls.inputs}
+        everything = {self.visit, *controls.inputs}
         answers = [self.letters, *controls.outputs]
-        controls.run.click(None, js="() => document.dispatchEvent(new Event('dar-imagine'))")
-        controls.stop.click(self._stop, self._visit, queue=False, **QUIET)
+        announce(controls.run)
+        controls.stop.click(self._stop, self.visit, queue=False, **QUIET)
         page.run(self._run, everything, self._frames, trigger_mode="multiple", **QUIET)
-        page.example(self._example, None, answers, **QUIET)
-        page.generate(self._generate, None, answers, **QUIET)
-        page.walk(self._walk, None, answers, **QUIET)
-        page.save(self._save, self._visit, answers, trigger_mode="multiple", **QUIET)
-        upload.upload(self._open, upload, answers, **QUIET)
+        page.example(lettered(self.letters, self._example), None, answers, **QUIET)
+        page.generate(lettered(self.letters, self._generate), None, answers, **QUIET)
+        page.walk(lettered(self.letters, self._walk), None, answers, **QUIET)
+        page.save(lettered(self.letters, self._save), self.visit, answers, trigger_mode="multiple", **QUIET)
+        upload.upload(lettered(self.letters, self._open), upload, answers, **QUIET)
 
+    @answering
     def _run(self, values: Values, event: gr.EventData) -> Iterator[str]:
-        try:
-            seen, _, origin = wire.unpack_sheet(event.sheet, self._vocabulary)
-            settings = self.controls.read(values)
-            if event.asked or self._runner.seconds(settings) < _UNASKED_S:
-                yield from self._runner.run(values[self._visit], seen, origin, values[self.controls.target], settings)
-            else:
-                yield wire.message("waiting")
-        except InputError as error:
-            yield wire.message("notice", text=str(error))
+        seen, _, origin = wire.unpack_sheet(event.sheet, self._vocabulary)
+        settings = self.controls.read(values)
+        if event.asked or self._runner.seconds(settings) < _UNASKED_S:
+            yield from self._runner.run(values[self.visit], seen, origin, values[self.controls.target], settings)
+        else:
+            yield wire.message("waiting")
 
     def _stop(self, visit: Visit) -> None:
         visit.running = None

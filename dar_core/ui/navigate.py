@@ -25,7 +25,7 @@ from dar_core.ui import wire
 from dar_core.ui.controls import Values
 from dar_core.ui.imagine import ImagineTab
 from dar_core.ui.live import Live
-from dar_core.ui.widgets import QUIET, answering, board, mailbox
+from dar_core.ui.widgets import QUIET, announce, answering, board, lettered, mailbox
 from dar_core.worlds.course import GOALS
 from dar_core.worlds.faults import TYPICAL_FAULTS, Faults
 from dar_core.worlds.habitat.episodes import HabitatEpisode
@@ -79,13 +79,13 @@ class NavigateTab:
 
         controls = [self._target, self._policy, self._rival, self._simulator, self._faults, self._seed]
         everything, answers = {self._outing, self._number, *controls}, [self.letters, *controls]
-        page.home(self._home, self._outing, answers, **QUIET)
-        page.row(self._row, self._outing, answers, **QUIET)
-        page.start(self._start, everything, answers, **QUIET)
+        page.home(lettered(self.letters, self._home), self._outing, answers, **QUIET)
+        page.row(lettered(self.letters, self._row), self._outing, answers, **QUIET)
+        page.start(lettered(self.letters, self._start), everything, answers, **QUIET)
         page.end(self.leave, **QUIET)
-        page.save(self._save, self._outing, answers, trigger_mode="multiple", **QUIET)
+        page.save(lettered(self.letters, self._save), self._outing, answers, trigger_mode="multiple", **QUIET)
         page.imagine(self._to_imagine, None, [tabs, imagine.letters, *imagine.controls.outputs], **QUIET)
-        upload.upload(self._open, [self._outing, upload], answers, **QUIET)
+        upload.upload(lettered(self.letters, self._open), [self._outing, upload], answers, **QUIET)
         self._simulator.change(self._habitat_status, self._simulator, [self._status, self._number], **QUIET)
 
     def _build_controls(self, home: SemanticMap, target: str) -> None:
@@ -95,11 +95,10 @@ class NavigateTab:
             self._target = gr.Dropdown(_targets(home), value=target, label="Target", min_width=80, filterable=False)
             self._seed = gr.Number(0, label="Seed", min_width=50, step=1)
         with gr.Row(elem_classes="dar-buttons"):
-            for label, kind, share in (("Start", "primary", 3), ("Stop", "secondary", 1)):
-                button = gr.Button(
-                    label, variant=kind, scale=share, min_width=60, elem_id=f"dar-episode-{label.lower()}"
-                )  # type: ignore[arg-type]
-                button.click(None, js=f"() => document.dispatchEvent(new Event('dar-episode-{label.lower()}'))")
+            start = gr.Button("Start", variant="primary", scale=3, min_width=80, elem_id="dar-episode-start")
+            stop = gr.Button("Stop", scale=1, min_width=60, elem_id="dar-episode-stop")
+        announce(start)
+        announce(stop)
         with gr.Column(elem_classes="dar-fields", min_width=0):
             self._policy = gr.Dropdown(policies, label="Goal policy", filterable=False)
             self._rival = gr.Dropdown([("Nobody", ""), *policies], label="Race against", filterable=False)
@@ -215,7 +214,7 @@ class NavigateTab:
         settings = replace(Settings(**event.settings), finish=True) if event.settings else Settings()
         return {
             **controls.show(settings),
-            controls.target: event.target,
+            controls.target: event.wanted,
             self._imagine.letters: wire.message("loaded", sheet=event.sheet),
             self._tabs: gr.Tabs(selected="imagine"),
         }

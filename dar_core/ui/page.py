@@ -5,7 +5,9 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
 from dar_core.reasoning.reasoner import Reasoner
+from dar_core.ui.compare import CompareTab
 from dar_core.ui.imagine import ImagineTab
+from dar_core.ui.knowledge import KnowledgeTab
 from dar_core.ui.navigate import NavigateTab
 from dar_core.ui.runs import Runner
 from dar_core.ui.widgets import STATIC, STATIC_URL, constants
@@ -13,7 +15,7 @@ from dar_core.worlds.habitat.episodes import HabitatEpisode
 from dar_core.worlds.habitat.process import HabitatSetup
 
 _HOUR_S = 3600
-_SHEETS = [STATIC / f"{name}.css" for name in ("board", "navigate")]
+_SHEETS = [STATIC / f"{name}.css" for name in ("board", "navigate", "compare", "knowledge")]
 _TITLE = "<h1>DAR Explorer</h1><p>Watch a robot imagine the rest of a home.</p>"
 
 
@@ -33,6 +35,10 @@ def serve(
                 imagine = ImagineTab(Runner(reasoner))
             with gr.Tab("Navigate", id="navigate"):
                 navigate = NavigateTab(reasoner, habitat, episodes, imagine, tabs)
+            with gr.Tab("Compare", id="compare"):
+                CompareTab(reasoner, imagine)
+            with gr.Tab("Knowledge", id="knowledge"):
+                KnowledgeTab(reasoner, imagine)
         app.unload(navigate.leave)
     fonts = ["Inter", "ui-sans-serif", "system-ui", "sans-serif"]
     theme = gr.themes.Base(
@@ -53,5 +59,10 @@ def serve(
         footer_links=[],
         max_file_size="150mb",
         ssr_mode=False,
-        app_kwargs={"routes": [Mount(f"/{STATIC_URL}", StaticFiles(directory=STATIC))]},
+        app_kwargs={
+            "routes": [
+                Mount("/dar-plotly", StaticFiles(packages=[("plotly", "package_data")])),
+                Mount(f"/{STATIC_URL}", StaticFiles(directory=STATIC)),
+            ]
+        },
     )

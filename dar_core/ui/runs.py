@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from dar_core.drawing.film import Film
+from dar_core.knowledge.matrix import KnowledgeMatrix
 from dar_core.maps.grid import Cell
 from dar_core.maps.packing import Json, pack
 from dar_core.maps.semantic_map import SemanticMap
@@ -35,6 +36,10 @@ class Visit:
 
     running: str | None = None  # the run that the page wants; any other stops
     finished: Finished | None = None
+    matrix: KnowledgeMatrix | None = None  # chosen or edited in the Knowledge tab
+
+    def reasoner(self, shared: Reasoner) -> Reasoner:
+        return shared.knowing(self.matrix) if self.matrix else shared
 
 
 class Runner:
@@ -55,14 +60,16 @@ class Runner:
         frames: list[Json] = []
         film, result, start = Film(), None, time.monotonic()
 
-        for batch in in_turns(self.reasoner.stream(padded, target, settings=settings), lambda: visit.running == name):
+        for batch in in_turns(
+            visit.reasoner(self.reasoner).stream(padded, target, settings=settings), lambda: visit.running == name
+        ):
             sent = len(frames)
             for record in batch:
                 if isinstance(record, Result):
                     result = record
                     continue
                 if record.index == 0:
-                    header |= _timeline(record, origin)
+                    header |= timeline(record, origin)
                 if frame := film.offer(record):
                     frames.append(wire.pack_frame(frame))
                 self._call_s = (time.monotonic() - start) / (record.index + 1) / settings.samples
@@ -76,7 +83,7 @@ class Runner:
             yield wire.message("stopped", **header, frames=frames)
 
 
-def _timeline(first: Denoising, origin: Cell) -> Json:
+def timeline(first: Denoising, origin: Cell) -> Json:
     matrix = first.canvas.matrix
     matrix[:, 2] += origin
     levels = first.calls[:: len(first.calls) // _TIMELINE_POINTS + 1]

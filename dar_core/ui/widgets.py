@@ -1,7 +1,8 @@
 """The joints between Gradio and the page's own scripts."""
 
+import inspect
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial, wraps
 from pathlib import Path
 from typing import Any
@@ -44,18 +45,40 @@ def mailbox(name: str, first: str = "") -> gr.HTML:
     return gr.HTML(first, html_template="<i></i>", js_on_load=js, elem_classes="dar-mailbox")
 
 
+def announce(button: gr.Button) -> None:
+    """Pass a button's clicks to the page's scripts, as an event on the document that is named after its id."""
+    button.click(None, js=f"() => document.dispatchEvent(new Event('{button.elem_id}'))")
+
+
 def answering(handler: Callable[..., Any]) -> Callable[..., Any]:
-    """For a tab's handler that returns a message for `self.letters`, or updates. A refusal becomes a notice."""
+    """Turn a handler's refusal into a notice on the page. The handler may be a generator."""
 
     @wraps(handler)
-    def guarded(self: Any, *arguments: Any) -> Any:
+    def streamed(*arguments: Any) -> Iterator[str]:
         try:
-            answer = handler(self, *arguments)
+            yield from handler(*arguments)
         except InputError as error:
-            answer = wire.message("notice", text=str(error))
-        return answer if isinstance(answer, dict) else {self.letters: answer}
+            yield wire.message("notice", text=str(error))
 
-    return guarded
+    @wraps(handler)
+    def single(*arguments: Any) -> Any:
+        try:
+            return handler(*arguments)
+        except InputError as error:
+            return wire.message("notice", text=str(error))
+
+    return streamed if inspect.isgeneratorfunction(handler) else single
+
+
+def lettered(letters: gr.HTML, handler: Callable[..., Any]) -> Callable[..., Any]:
+    """For an event with several outputs: a bare message goes to `letters`."""
+
+    @wraps(handler)
+    def addressed(*arguments: Any) -> Any:
+        answer = handler(*arguments)
+        return answer if isinstance(answer, dict) else {letters: answer}
+
+    return addressed
 
 
 def constants(vocabulary: Vocabulary) -> str:

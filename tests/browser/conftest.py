@@ -1,3 +1,4 @@
+import os
 import shutil
 import socket
 import subprocess
@@ -12,12 +13,16 @@ expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
-def address():
+def address(tmp_path_factory):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     command = [sys.executable, "app.py", "--port", str(port), "--no-browser"]
-    with subprocess.Popen(command, cwd=Path(__file__).parents[2]) as server:
+    with subprocess.Popen(
+        command,
+        cwd=Path(__file__).parents[2],
+        env={**os.environ, "XDG_CACHE_HOME": str(tmp_path_factory.mktemp("cache"))},
+    ) as server:
         try:
             for _ in range(600):
                 assert server.poll() is None, "the app did not start"

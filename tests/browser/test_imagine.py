@@ -5,6 +5,11 @@ from playwright.sync_api import expect
 from dar_core import SemanticMap
 from dar_core.maps.vocabulary import FLOOR, GIBSON, UNKNOWN, WALL
 from dar_core.reasoning.request import Request
+from tests.browser.helpers import Tab
+
+
+def tab(page):
+    return Tab(page, "imagine")
 
 
 def spot(page, x, y):
@@ -21,42 +26,20 @@ def drag(page, tool, start, end=None):
     page.mouse.up()
 
 
-def until(page, state):
-    expect(page.locator(".dar-imagine")).to_have_attribute("data-state", state)
-
-
 def imagine(page):
     page.locator("#dar-run").click()
-    until(page, "running")
-    until(page, "done")
-
-
-def save(page, name, folder):
-    page.locator(".dar-imagine .dar-menu summary").click()
-    with page.expect_download() as download:
-        page.locator(f".dar-imagine [data-save='{name}']").click()
-    download.value.save_as(folder / name)
-    return folder / name
+    tab(page).until("running")
+    tab(page).until("done")
 
 
 def painting(page, folder):
-    return SemanticMap.load(save(page, "map.npz", folder))
-
-
-def upload(page, path):
-    with page.expect_file_chooser() as chooser:
-        page.locator(".dar-imagine [data-do=open]").click()
-    chooser.value.set_files(path)
-
-
-def status(page):
-    return page.locator(".dar-imagine .dar-status")
+    return SemanticMap.load(tab(page).save("map.npz", folder))
 
 
 def test_it_opens_on_a_result_with_the_controls_in_view(page):
-    expect(status(page)).to_contain_text("frontier")
+    expect(tab(page).status).to_contain_text("frontier")
     expect(page.locator(".dar-imagine .dar-strip button")).to_have_count(4)
-    for control in (page.locator("#dar-run"), page.get_by_label("Steps", exact=True), status(page)):
+    for control in (page.locator("#dar-run"), page.get_by_label("Steps", exact=True), tab(page).status):
         expect(control).to_be_in_viewport(ratio=1)
 
 
@@ -76,12 +59,12 @@ def test_paint_run_and_repeat_the_run_from_what_was_saved(page, tmp_path, reason
     seen = painting(page, tmp_path)
     assert set(np.unique(seen.labels)) == {FLOOR, WALL, GIBSON.label("couch"), UNKNOWN}
     assert (seen.labels == GIBSON.label("couch")).sum() == 40 * 18 and seen.labels[seen.position] == FLOOR
-    request = Request.load(save(page, "settings.json", tmp_path))
+    request = Request.load(tab(page).save("settings.json", tmp_path))
     again = reasoner.reason(reasoner.padded(seen, request.settings)[0], request.target, settings=request.settings)
-    assert np.array_equal(again.completed[0], SemanticMap.load(save(page, "imagined.npz", tmp_path)).labels)
-    expect(status(page)).to_have_text(again.explanation)
-    assert Image.open(save(page, "denoising.gif", tmp_path)).n_frames == request.settings.steps
-    assert SemanticMap.load(save(page, "picture.png", tmp_path)).known.sum() == seen.known.sum()
+    assert np.array_equal(again.completed[0], SemanticMap.load(tab(page).save("imagined.npz", tmp_path)).labels)
+    expect(tab(page).status).to_have_text(again.explanation)
+    assert Image.open(tab(page).save("denoising.gif", tmp_path)).n_frames == request.settings.steps
+    assert SemanticMap.load(tab(page).save("picture.png", tmp_path)).known.sum() == seen.known.sum()
 
 
 def test_erase_fill_undo_redo_and_reload(page, tmp_path):
@@ -97,7 +80,7 @@ def test_erase_fill_undo_redo_and_reload(page, tmp_path):
         page.keyboard.press(key)
     assert np.array_equal(painting(page, tmp_path).labels, erased.labels)
     page.reload()
-    until(page, "done")
+    tab(page).until("done")
     assert np.array_equal(painting(page, tmp_path).labels, erased.labels)
 
 
@@ -142,7 +125,7 @@ def test_the_papers_recipe_shows_an_estimate_streams_and_stops(page):
     page.locator("#dar-run").click()
     expect(page.locator(".dar-viewer .dar-caption")).to_contain_text("of 4910")
     page.locator("#dar-stop").click()
-    until(page, "stopped")
+    tab(page).until("stopped")
     page.get_by_label("Denoising step").fill("0")
     expect(page.locator(".dar-viewer .dar-caption")).to_contain_text("step 1 of 4910")
 
@@ -164,12 +147,12 @@ def test_an_idle_page_draws_nothing(page):
 
 def test_a_whole_home_is_revealed_by_walking(page, tmp_path, example):
     example.whole.save(tmp_path / "whole.png")
-    upload(page, tmp_path / "whole.png")
-    until(page, "running")
-    until(page, "done")
+    tab(page).upload(tmp_path / "whole.png")
+    tab(page).until("running")
+    tab(page).until("done")
     before = painting(page, tmp_path)
     drag(page, "walk", (0.9, 0.1))
-    until(page, "running")
+    tab(page).until("running")
     after = painting(page, tmp_path)
     assert before.known.sum() < after.known.sum() < after.labels.size and after.position != before.position
 
@@ -178,6 +161,6 @@ def test_a_bad_file_is_explained_and_the_painting_survives(page, tmp_path):
     drag(page, "brush", (0.2, 0.1), (0.4, 0.1))
     before = painting(page, tmp_path)
     np.savez(tmp_path / "bad.npz", **{"<b>grid": np.ones((3, 3))})
-    upload(page, tmp_path / "bad.npz")
-    expect(status(page)).to_contain_text("no array named 'labels' (it has: <b>grid)")
+    tab(page).upload(tmp_path / "bad.npz")
+    expect(tab(page).status).to_contain_text("no array named 'labels' (it has: <b>grid)")
     assert np.array_equal(painting(page, tmp_path).labels, before.labels)

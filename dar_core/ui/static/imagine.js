@@ -72,7 +72,7 @@ export function mount(element, trigger) {
     say(text, tone);
   }
 
-  document.addEventListener("dar-imagine", () => run(true));
+  document.addEventListener("dar-run", () => run(true));
   examples.onchange = () => examples.value && trigger("example", {name: examples.value});
   const actions = {
     generate: () => trigger("generate"),

@@ -3,7 +3,7 @@
 import {make} from "./chrome.js";
 import {FIRST_OBJECT, Grid, UNKNOWN} from "./grid.js";
 import {drawAgent, drawFrontiers, drawGoal, drawGrid, drawNames, drawPath, drawRings, drawRobot, drawSquares} from "./layers.js";
-import {bitmap, classes, look, nameOf} from "./look.js";
+import {bitmap, labelOf, look, nameOf} from "./look.js";
 import {Pane} from "./pane.js";
 import {picture} from "./wire.js";
 
@@ -58,12 +58,12 @@ export class Lane {
     if (home && shown.has("truth")) truth("ghost");
     else if (dream && shown.has("imagined")) {
       pen.globalAlpha = 0.7;
-      drawGrid(pane, dream.samples[0], "imagined");
+      drawGrid(pane, dream.samples[0], "dream");
       pen.globalAlpha = 1;
     }
     if (dream && shown.has("belief") && !shot.seesTarget) drawGrid(pane, dream.glow, "glow");
     drawGrid(pane, this.map, "seen");
-    if (scale === 1 && shown.has("truth")) drawRings(pane, home.truth, classes.findIndex(({name}) => name === target), look().path, [4, 4]);
+    if (scale === 1 && shown.has("truth")) drawRings(pane, home.truth, labelOf(target), look().path, [4, 4]);
     if (this.thought && shown.has("frontiers") && !shot.seesTarget) {
       const open = ([row, col]) => [[-1, 0], [1, 0], [0, -1], [0, 1]].some(([r, c]) => this.map.at(row + r, col + c) === UNKNOWN);
       drawFrontiers(pane, this.thought.frontiers.map(({position, cells}) => ({position, cells: cells.filter(open)})), 0);

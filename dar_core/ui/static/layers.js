@@ -1,6 +1,6 @@
 // Things to draw on a pane.
 
-import {bitmap, classes, look, nameOf, remembered} from "./look.js";
+import {bitmap, classes, labelOf, look, nameOf, remembered} from "./look.js";
 
 const HALF_VIEW = 79 / 2 * Math.PI / 180;
 
@@ -76,29 +76,29 @@ export function drawPath(pane, cells, colour = look().path, width = 3, every = 3
   outlined(pane.pen, path, colour, width);
 }
 
-export function drawTag(pane, text, [x, y], swatch) {
+function drawTag(pane, text, [x, y], swatch) {
   const {pen} = pane;
   Object.assign(pen, {font: `600 10px ${look().font}`, textAlign: "left", textBaseline: "middle"});
-  const inset = swatch ? 15 : 5, width = pen.measureText(text).width + inset + 5, left = x - width / 2;
+  const inset = 15, width = pen.measureText(text).width + inset + 5, left = x - width / 2;
   pen.beginPath();
   pen.roundRect(left, y - 8, width, 16, 8);
   Object.assign(pen, {fillStyle: `${look().paper}e6`, strokeStyle: look().frontier, lineWidth: 1});
   pen.fill();
   pen.stroke();
-  if (swatch) disc(pen, [left + 8, y], 4, swatch);
+  disc(pen, [left + 8, y], 4, swatch);
   pen.fillStyle = look().ink;
   pen.fillText(text, left + inset, y + 0.5);
   pen.textBaseline = "alphabetic";
 }
 
 // Frontier edges, with the class predicted at each and its zone. Tags that would overlap are left out, shortest first.
-export function drawFrontiers(pane, frontiers, zone, pointed) {
+export function drawFrontiers(pane, frontiers, zone, pointed, everyZone = true) {
   const {pen, camera: {zoom}} = pane, side = zone * zoom, dot = Math.max(zoom, 2), tagged = [];
   for (const frontier of frontiers) {
     const [x, y] = pane.middle(frontier.position);
     pen.fillStyle = look().frontier;
     for (const cell of frontier.cells) pen.fillRect(...pane.middle(cell).map(at => at - dot / 2), dot, dot);
-    if (!frontier.predicted) continue;
+    if (!frontier.predicted || !(everyZone || frontier === pointed)) continue;
     pen.save();
     pen.setLineDash(frontier === pointed ? [] : [3, 4]);
     Object.assign(pen, {strokeStyle: look().frontier, lineWidth: frontier === pointed ? 2 : 1, globalAlpha: frontier === pointed ? 1 : 0.55});
@@ -110,8 +110,24 @@ export function drawFrontiers(pane, frontiers, zone, pointed) {
     const [x, y] = pane.middle(frontier.position);
     if (tagged.some(([u, v]) => Math.abs(u - x) < 66 && Math.abs(v - y) < 17)) continue;
     tagged.push([x, y]);
-    drawTag(pane, frontier.predicted, [x, y - 11], look().css[classes.findIndex(({name}) => name === frontier.predicted)]);
+    drawTag(pane, frontier.tag ?? frontier.predicted, [x, y - 11], look().css[labelOf(frontier.predicted)]);
   }
+}
+
+// A small picture of a sample, cropped to `box`.
+export function thumbnail(sample, seen, box) {
+  const canvas = Object.assign(document.createElement("canvas"), {width: 240, height: 192}), pen = canvas.getContext("2d");
+  const zoom = Math.min(228 / (box.right - box.left), 180 / (box.bottom - box.top));
+  pen.setTransform(zoom, 0, 0, zoom, 120 - zoom * (box.left + box.right) / 2, 96 - zoom * (box.top + box.bottom) / 2);
+  pen.drawImage(bitmap(sample, "imagined"), sample.left, sample.top);
+  pen.drawImage(bitmap(seen, "seen"), seen.left, seen.top);
+  return canvas;
+}
+
+// A step of a run: the noisy map, or the guess under what was seen.
+export function drawStep(pane, run, frame, noisy) {
+  if (frame) drawGrid(pane, ...(noisy ? [frame.noisy, "seen"] : [frame.guess, "imagined"]), run.canvas);
+  if (!noisy) drawGrid(pane, run.seen, "seen");
 }
 
 const objectsOf = grid => remembered(grid, "objects", () => grid.objects());

@@ -3,6 +3,7 @@
 import {FLOOR, OUTSIDE, UNKNOWN, WALL} from "./grid.js";
 
 export const {classes} = window.DAR;
+export const labelOf = wanted => classes.findIndex(({name}) => name === wanted);
 export const nameOf = label => (label === UNKNOWN ? "unknown" : classes[label].name);
 
 const rgbOf = hex => [1, 3, 5].map(at => parseInt(hex.slice(at, at + 2), 16));
@@ -27,8 +28,11 @@ export function look() {
     return `rgb(${own})`;
   });
   const glow = Uint32Array.from(window.DAR.glow, alpha => word(rgbOf(window.DAR.layers.belief), alpha));
+  const noise = Uint32Array.from({length: 256}, (_, level) =>
+    word(mixed(rgbOf(colour("paper")), level < 128 ? [0, 114, 178] : [213, 94, 0], Math.abs(level - 128) / 128)));
+  const dream = tables.imagined.with(OUTSIDE, 0);
   const named = Object.fromEntries(["ink", "paper", "muted", "accent", "lines"].map(name => [name, colour(name)]));
-  current = {...window.DAR.layers, ...named, tables: {...tables, glow}, css, font: style.getPropertyValue("--font"), cache: new WeakMap()};
+  current = {...window.DAR.layers, ...named, tables: {...tables, glow, noise, dream}, css, font: style.getPropertyValue("--font"), cache: new WeakMap()};
   return current;
 }
 

@@ -136,7 +136,7 @@ export function mount(element, trigger, server) {
       truth: aligned ? home.truth.covering(seen, 0) : null, opaque: aligned ? home.opaque.covering(seen, 1) : null,
     };
     player.pause();
-    trigger("imagine", {sheet: await pack(sheet), target: board.target, settings: dream?.settings ?? null});
+    trigger("imagine", {sheet: await pack(sheet), wanted: board.target, settings: dream?.settings ?? null});
   }
 
   const pick = (source, details) => {

@@ -2,7 +2,7 @@
 
 import {checkedLayers} from "./chrome.js";
 import {Grid, UNKNOWN, WALL, union} from "./grid.js";
-import {drawAgent, drawFrontiers, drawGoal, drawGrid, drawNames, drawPath, drawRings, drawSquares} from "./layers.js";
+import {drawAgent, drawFrontiers, drawGoal, drawGrid, drawNames, drawPath, drawRings, drawSquares, drawStep, thumbnail} from "./layers.js";
 import {bitmap, look, nameOf, onThemeChange, remembered} from "./look.js";
 import {Pane} from "./pane.js";
 import {Player} from "./player.js";
@@ -63,11 +63,7 @@ export class Viewer {
     const {run, result, player: {frame}} = this;
     drawSquares(pane);
     if (!run) return;
-    if (!this.finished) {
-      if (frame) drawGrid(pane, ...(this.swapped ? [frame.noisy, "seen"] : [frame.guess, "imagined"]), run.canvas);
-      if (!this.swapped) drawGrid(pane, run.seen, "seen");
-      return;
-    }
+    if (!this.finished) return drawStep(pane, run, frame, this.swapped);
     const sample = result.samples[this.sample], shown = new Set(this.layers);
     drawGrid(pane, sample, "imagined");
     if (shown.has("belief")) drawGrid(pane, result.glow, "glow");
@@ -104,12 +100,7 @@ export class Viewer {
     const box = this.extent ?? this.run?.seen;
     this.strip.replaceChildren(...(this.result?.samples ?? []).map((sample, index) => {
       const button = Object.assign(document.createElement("button"), {title: `Sample ${index + 1}`, ariaLabel: `Sample ${index + 1}`});
-      const canvas = Object.assign(document.createElement("canvas"), {width: 160, height: 128}), pen = canvas.getContext("2d");
-      const zoom = Math.min(152 / (box.right - box.left), 120 / (box.bottom - box.top));
-      pen.setTransform(zoom, 0, 0, zoom, 80 - zoom * (box.left + box.right) / 2, 64 - zoom * (box.top + box.bottom) / 2);
-      pen.drawImage(bitmap(sample, "imagined"), sample.left, sample.top);
-      pen.drawImage(bitmap(this.run.seen, "seen"), sample.left, sample.top);
-      button.append(canvas);
+      button.append(thumbnail(sample, this.run.seen, box));
       button.onclick = () => { this.sample = index; this.player.pause(); this.player.seek(Infinity); };
       return button;
     }));

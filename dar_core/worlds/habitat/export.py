@@ -44,9 +44,15 @@ def export_home(home: SemanticMap, starts: Sequence[Start], folder: Path, name: 
     def write(file: str, fields: dict[str, Any]) -> None:
         (folder / file).write_text(json.dumps(fields, indent=1), encoding="utf-8")
 
-    def asset(stem: str, kind: str, mesh: trimesh.Trimesh, **fields: Any) -> None:
+    def asset(stem: str, kind: str, mesh: Any, **fields: Any) -> None:
         mesh.export(folder / f"{stem}.glb", tree_postprocessor=_unlit)
-        common = {"render_asset": f"{stem}.glb", "up": [0, 1, 0], "front": [0, 0, -1], "shader_type": "flat", "force_flat_shading": True}
+        common = {
+            "render_asset": f"{stem}.glb",
+            "up": [0, 1, 0],
+            "front": [0, 0, -1],
+            "shader_type": "flat",
+            "force_flat_shading": True,
+        }
         write(f"{stem}.{kind}_config.json", common | fields)
 
     present = np.unique(solids.kinds).tolist()

@@ -86,7 +86,7 @@ class Session:
 
     def remaining(self, points: list[list[float]]) -> dict[str, Any]:
         sim = self._env.sim
-        starts = (sim.pathfinder.snap_point(np.float32(point)) for point in points)
+        starts = (sim.pathfinder.snap_point(np.array(point, np.float32)) for point in points)
         return {"metres": [float(sim.geodesic_distance(start, self._view_points)) for start in starts]}
 
     def _round_about(self, goal_ids: list[int]) -> list[list[float]]:

@@ -1,0 +1,56 @@
+"""Whether the imagined part of a map looks like a home."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from dar_core.homes.furniture import BOOK, TYPICAL_M
+from dar_core.maps.grid import Labels, Mask, touching
+from dar_core.maps.semantic_map import SemanticMap
+from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, OUTSIDE, UNKNOWN
+
+SPECK_M2 = 0.04
+_OVERSIZED = 4  # times a typical piece's area
+
+
+@dataclass(frozen=True)
+class Looks:
+    """Counts of imagined cells, as (faulty, all), so that they can be pooled over maps."""
+
+    specks: tuple[int, int]  # furniture in pieces under SPECK_M2, things that are small anyway aside
+    oversized: tuple[int, int]  # furniture in pieces far larger than their kind
+    cut_off: tuple[int, int]  # floor that cannot be reached from the seen floor
+    open_edge: tuple[int, int]  # the floor's edge that meets the outside with no wall
+
+    @property
+    def plausibility(self) -> float:
+        """From 0 to 1: the product of the sound shares."""
+        return math.prod(1 - faulty / max(total, 1) for faulty, total in vars(self).values())
+
+
+def looks(seen: SemanticMap, completed: Labels) -> Looks:
+    imagined, floor = ~seen.known, completed == FLOOR
+    specks, oversized, furniture = np.zeros((3, *seen.shape), bool)
+    for label in np.unique(completed[(completed >= FIRST_OBJECT) & (completed != UNKNOWN)]).tolist():
+        pieces, _ = ndimage.label(completed == label)
+        areas = (np.bincount(pieces.ravel()) * seen.cell_m**2)[pieces] * (pieces > 0)
+        oversized |= areas > _OVERSIZED * max(math.prod(TYPICAL_M[label]), 0.25)
+        furniture |= pieces > 0
+        if label < BOOK:
+            specks |= (pieces > 0) & (areas < SPECK_M2 - 1e-9)
+    regions, _ = ndimage.label(floor)
+    anchors = regions[seen.labels == FLOOR]
+    reached = np.isin(regions, anchors if anchors.size else np.bincount(regions[floor], minlength=1).argmax())
+    edge = floor & touching(~floor & (completed != UNKNOWN))
+
+    def counts(faulty: Mask, among: Mask) -> tuple[int, int]:
+        return int(np.count_nonzero(faulty & among & imagined)), int(np.count_nonzero(among & imagined))
+
+    return Looks(
+        specks=counts(specks, furniture & (completed < BOOK)),
+        oversized=counts(oversized, furniture),
+        cut_off=counts(~reached, floor),
+        open_edge=counts(touching(completed == OUTSIDE), edge),
+    )

@@ -1,0 +1,79 @@
+"""Sets of settings to run side by side from one seed, and a few ready for a talk."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from dar_core.reasoning.settings import Settings
+
+
+def contrast(kind: str, base: Settings) -> dict[str, Settings]:
+    """Titles and settings, the plainest first. A bias that is switched off in `base` is compared at strength 1."""
+    biases: dict[str, Any] = {"global_bias": base.global_bias, "local_bias": base.local_bias}
+    short = Settings.paper_short(seed=base.seed, **biases)
+    base = replace(base, samples=1, finish=True) if base.show_seen else short
+    everywhere, in_zones = base.global_bias or 1, base.local_bias or 1
+    return {
+        "biases": {
+            "No bias": replace(base, global_bias=0, local_bias=0),
+            "Global": replace(base, global_bias=everywhere, local_bias=0),
+            "Local": replace(base, global_bias=0, local_bias=in_zones),
+            "Both": replace(base, global_bias=everywhere, local_bias=in_zones),
+        },
+        "resampling": {
+            "No resampling": replace(base, resample=0),
+            "Resampling": replace(base, resample=max(base.resample, 3)),
+        },
+        "recipes": {
+            "Our default": base if base.show_seen else Settings(samples=1, seed=base.seed, **biases),
+            "The paper's recipe, short": short,
+        },
+    }[kind]
+
+
+@dataclass(frozen=True)
+class Demonstration:
+    title: str
+    example: int | None  # which example home; None starts from nothing
+    target: str
+    runs: dict[str, Settings]
+    caption: str
+
+
+def _biased(**runs: tuple[float, float]) -> dict[str, Settings]:
+    return {title.replace("_", " "): Settings(samples=1, global_bias=a, local_bias=b) for title, (a, b) in runs.items()}
+
+
+DEMONSTRATIONS = (
+    Demonstration(
+        "Wish for TVs",
+        None,
+        "tv",
+        _biased(No_bias=(0, 0), Global=(1.5, 0)),
+        "Both homes grow from the same noise, with nothing seen, as in the paper's Figure 3. "
+        "On the right the TV channel's noise was raised a little, and the rings show what came of it.",
+    ),
+    Demonstration(
+        "Common sense",
+        0,
+        "bed",
+        _biased(No_bias=(0, 0), Local=(0, 1.5)),
+        "At each frontier a language model's matrix names the object that goes with what is nearby. "
+        "Local bias raises that object's noise inside the dashed zone, and leaves the rest of the noise alone.",
+    ),
+    Demonstration(
+        "Too much bias",
+        3,
+        "toilet",
+        _biased(Off=(0, 0), Strength_1=(1, 0), Strength_3=(3, 0), Strength_8=(8, 0)),
+        "A gentle bias asks for toilets and lets the model put them where toilets belong. "
+        "A strong one outweighs what the model knows about homes.",
+    ),
+    Demonstration(
+        "Why resample",
+        5,
+        "bed",
+        contrast("resampling", Settings.paper_short(global_bias=0, local_bias=0)),
+        "In the paper's recipe the network meets the seen map only as noisy cells, so its plan may not fit. "
+        "Resampling goes back over each stretch of steps, which gives the two parts time to agree.",
+    ),
+)
