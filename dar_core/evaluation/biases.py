@@ -1,11 +1,16 @@
 """What each bias does to the imagined map, against the same noise with no bias."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dar_core.evaluation.harness import table
+from dar_core.evaluation.model import Model
 from dar_core.maps.grid import Mask, cells_of
+from dar_core.maps.packing import Json
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import OUTSIDE, UNKNOWN
 from dar_core.reasoning.reasoner import Reasoner
@@ -60,3 +65,25 @@ def _zones(result: Result) -> dict[int, Mask]:
             label = seen.vocabulary.label(frontier.predicted)
             zones[label] = zones.get(label, False) | (np.abs(points - points[frontier.position]) <= half).all(axis=2)
     return zones
+
+
+def measure(case: tuple[Model, Path, Settings, float]) -> Json:
+    model, path, settings, strength = case
+    effect = bias_effect(model.reasoner(), SemanticMap.load(path), path.stem.rpartition("_")[2], settings, strength)
+    return {"map": path.stem, **asdict(effect)}
+
+
+def report(rows: Sequence[Json]) -> str:
+    """Markdown: m² a sample, with the bias off and then on."""
+
+    def change(areas: Sequence[float]) -> str:
+        off, on = areas
+        return f"{off:.2f} → {on:.2f}" + (f" ({on / off:.1f}×)" if off else "")
+
+    lines = [
+        (row["map"], change(row["target"]), f"{row['flooded']:.0%}", change(row["inside"]), change(row["outside"]))
+        for row in rows
+    ]
+    return table(
+        ("Map", "Global: target, m²", "Share of the home", "Local: in the zones, m²", "Outside them, m²"), lines
+    )

@@ -42,7 +42,7 @@ def tasks_in(
     if len({file.name for file in files}) < len(files):
         raise InputError("Two of the homes have the same file name, so their results could not be told apart.")
     tasks: list[Task] = []
-    for file in files:
+    for file in map(Path.resolve, files):
         if file.suffix.lower() == ".gz":
             episodes = enumerate(read_episodes(file, scenes))
             tasks += spread([Task(episode, file.name, n, episode.category) for n, episode in episodes], each)

@@ -58,7 +58,8 @@ def test_click_to_start_drive_step_and_carry_the_moment_to_imagine(page, tmp_pat
 
 def test_a_benchmark_row_opens_as_the_same_episode(page, dar, example, tmp_path):
     example.whole.save("flat.npz")
-    dar("bench navigation flat.npz --episodes 2 --workers 1 --out results --faults typical")
+    code, printed = dar("bench navigation flat.npz --episodes 2 --workers 1 --out results --faults typical")
+    assert code == 0, printed
     row = json.loads((tmp_path / "results/results.json").read_text())["rows"][1]
     tab = start(page)
     tab.upload(tmp_path / "results/results.json")

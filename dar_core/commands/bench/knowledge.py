@@ -25,5 +25,4 @@ def knowledge(
     files = {"Shipped": shipped("assets", "knowledge.json"), "Counted": shipped("assets", "knowledge-counted.json")}
     files |= {str(path): path for path in matrix or ()}
     matrices = {name: KnowledgeMatrix.load(path).in_terms_of(maps[0].vocabulary) for name, path in files.items()}
-    out.mkdir(parents=True, exist_ok=True)
     publish(out, report(maps, matrices, views, seed))

@@ -33,5 +33,6 @@ def measured(
 
 
 def publish(out: Path, markdown: str) -> None:
+    out.mkdir(parents=True, exist_ok=True)
     (out / "results.md").write_text(markdown + "\n", encoding="utf-8")
     print(markdown)

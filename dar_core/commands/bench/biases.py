@@ -1,0 +1,36 @@
+"""`dar bench biases`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from dar_core.commands import options
+from dar_core.commands.bench.running import CORES, Out, Seed, Workers, measured, publish
+
+
+def biases(
+    maps: Annotated[list[Path], Argument(help="Partial maps, each named HOME_TARGET.npz.")],
+    out: Out = Path("runs/biases"),
+    preset: options.Recipe = options.Recipe.default,
+    draws: Annotated[int, Option(min=1, max=64, help="Independent noises for each map.")] = 32,
+    strength: Annotated[float, Option(min=0, max=10)] = 1.0,
+    sustain: Annotated[bool, Option(help="Without it, only the initial noise is biased.")] = True,
+    seed: Seed = 0,
+    workers: Workers = CORES,
+    checkpoint: options.Checkpoint = None,
+    matrix: options.Matrix = None,
+    device: options.Device = None,
+) -> None:
+    """Measure what each bias does, against the same noise with no bias."""
+    from dataclasses import asdict, replace
+
+    from dar_core.evaluation.biases import measure, report
+    from dar_core.evaluation.model import Model
+    from dar_core.reasoning.settings import PRESETS
+
+    model = Model(checkpoint, matrix, device)
+    settings = replace(PRESETS[preset.value], samples=draws, seed=seed, sustain_bias=sustain)
+    cases = {str(path): (model, path, settings, strength) for path in maps}
+    conditions = {"model": model.fingerprint(), "strength": strength, **asdict(settings)}
+    publish(out, report(measured(cases, measure, out, conditions, workers)))
