@@ -7,6 +7,7 @@ import typer
 from dar_core.commands.app import app
 from dar_core.commands.bench import knowledge as knowledge_benchmark
 from dar_core.commands.bench.biases import biases
+from dar_core.commands.bench.maps import maps
 from dar_core.commands.bench.navigation import navigation
 from dar_core.commands.bench.speed import speed
 from dar_core.commands.homes import homes
@@ -25,7 +26,7 @@ dar = typer.Typer(
 for command in (app, imagine, navigate, knowledge, homes, train):
     dar.command()(command)
 bench = typer.Typer(help="Measure it.", no_args_is_help=True)
-for benchmark in (navigation, biases, knowledge_benchmark.knowledge, speed):
+for benchmark in (maps, navigation, biases, knowledge_benchmark.knowledge, speed):
     bench.command()(benchmark)
 dar.add_typer(bench, name="bench")
 

@@ -67,6 +67,11 @@ def test_each_dialect_gives_the_same_rotation(tmp_path):
     (tmp_path / "x").mkdir()
     (tmp_path / "x" / "a.glb").touch()
     assert HabitatWorld(new, HabitatSetup()).target == "tv"
+    (tmp_path / "x" / "a_semantic.ply").touch()
+    with pytest.raises(InputError, match="scene_dataset_config"):
+        new.files()
+    (config := tmp_path / "mp3d.scene_dataset_config.json").touch()
+    assert new.files()["dataset_config"] == str(config.resolve())
 
 
 def test_categories_map_to_ours():

@@ -36,3 +36,11 @@ def test_a_sweep_measures_every_value_for_every_seed(reasoner, example):
     assert [point.seed for point in points] == [0] * 6 + [1] * 6 and len(curves) == 4
     assert curves["Target's area, m²"][8].mean > 3 * curves["Target's area, m²"][0].mean
     assert curves["Plausibility"][8].mean < curves["Plausibility"][0].mean
+
+
+def test_the_map_benchmark_puts_copying_near_a_quarter_and_the_model_above_it(dar, example):
+    example.whole.save("home.npz")
+    code, printed = dar("bench maps home.npz --views 4 --workers 1")
+    rows = {cells[1].strip(): cells[2:] for line in printed.splitlines() if len(cells := line.split("|")) > 2}
+    model, copied = (float(rows[name][0].split()[0]) for name in ("The model", "Copy the input"))
+    assert code == 0 and 15 < copied < 35 < model and rows["Copy the input"][2].strip() == "0.0 ± 0.0"

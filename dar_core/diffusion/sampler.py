@@ -15,6 +15,7 @@ from dar_core.diffusion.schedule import CLEAN, Schedule
 from dar_core.maps.vocabulary import UNKNOWN
 
 Noise = Callable[[], Tensor]  # a new standard Gaussian canvas for every sample
+_COOL_BELOW = 0.6  # share of the schedule
 
 
 @dataclass(frozen=True)
@@ -62,10 +63,12 @@ def repaint(
     noise: Noise,
     eta: float = 1.0,
     bias: Bias | None = None,
+    temperature: float = 1.0,
 ) -> Iterator[Step]:
     """Fill the unknown cells of `seen`, passing through the timesteps `stops`. The last guess is the result.
 
     `eta` is the share of DDPM's fresh noise that a step injects: 1 is ancestral sampling and 0 is deterministic.
+    `temperature` scales that noise once the layout has formed. Below 1, it leaves less speckle.
     """
     x = noise() if bias is None else bias.mean + bias.spread * noise()
     drift = bias.mean if bias is not None and bias.sustained else None
@@ -93,6 +96,7 @@ def repaint(
         kept = math.sqrt(noise_u**2 - fresh**2) / noise_t
         toward = signal_u - kept * signal_t
         z = noise()
+        fresh *= temperature if u < _COOL_BELOW * schedule.length else 1
         seen_part = signal_u * known_x0 + noise_u * z.flatten(1, 2).index_select(1, known)  # Eq. 5
         x = z.mul_(fresh).add_(x, alpha=kept).add_(guess, alpha=2 * toward).sub_(toward)  # Eq. 6; x_0 = 2 guess - 1
         if drift is not None:

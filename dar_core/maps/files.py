@@ -21,7 +21,7 @@ from dar_core.maps.vocabulary import Vocabulary
 VERSION = 1
 MAX_SIDE = 4096
 PNG_KEY = "dar-map"
-_ARRAYS = ("version", "labels", "cell_m", "position", "opaque", "rooms", "classes")
+_ARRAYS = ("version", "labels", "cell_m", "position", "opaque", "rooms", "classes", "colours")
 _DAMAGE = (
     *(OSError, EOFError, ValueError, TypeError, SyntaxError, RuntimeError),
     *(zipfile.BadZipFile, zlib.error, tokenize.TokenError, Image.DecompressionBombError),
@@ -56,7 +56,7 @@ def write(path: Path, fields: Fields) -> None:
     elif suffix == ".png":
         image = Image.fromarray(fields["labels"])
         image.putpalette(palette().tobytes())
-        image.save(path, pnginfo=png_note({**fields, "labels": None}))
+        image.save(path, pnginfo=png_note({**fields, "labels": None, "colours": palette()}))
     else:
         raise InputError(f"Cannot save {path.name}: maps are .npz, .npy or .png files.")
 
@@ -71,7 +71,7 @@ def png_note(fields: Fields) -> PngImagePlugin.PngInfo:
 def _npz_bytes(fields: Fields) -> bytes:
     arrays = {**fields, "version": VERSION, "classes": fields["vocabulary"].classes}
     buffer = io.BytesIO()
-    np.savez_compressed(buffer, **{name: arrays[name] for name in _ARRAYS if arrays[name] is not None})
+    np.savez_compressed(buffer, **{name: arrays[name] for name in _ARRAYS if arrays.get(name) is not None})
     return buffer.getvalue()
 
 
@@ -98,7 +98,7 @@ def _read_npy(file: IO[bytes]) -> Fields:
     return {"labels": _read_array(file)}
 
 
-def _read_npz(file: IO[bytes], pixels: NDArray[Any] | None = None) -> Fields:
+def _read_npz(file: IO[bytes], image: Image.Image | None = None) -> Fields:
     with zipfile.ZipFile(file) as archive:
         names = [name.removesuffix(".npy") for name in archive.namelist()]
         arrays = {name: _read_array(archive.open(f"{name}.npy")) for name in _ARRAYS if name in names}
@@ -108,7 +108,9 @@ def _read_npz(file: IO[bytes], pixels: NDArray[Any] | None = None) -> Fields:
         raise InputError(
             f"it has format version {version}, and this release reads up to {VERSION}. Upgrade to open it."
         )
-    fields: dict[str, Any] = {"labels": arrays.get("labels", pixels)}
+    if image is not None and "colours" in arrays:
+        arrays["labels"] = _labels_by_colour(image, arrays["colours"])
+    fields: dict[str, Any] = {"labels": arrays.get("labels")}
     if fields["labels"] is None:
         raise InputError(f"it has no array named 'labels' (it has: {', '.join(names[:8]) or 'none'}).")
     conversions = {
@@ -132,17 +134,17 @@ def _read_png(file: IO[bytes]) -> Fields:
         if PNG_KEY not in image.info:
             raise InputError("this PNG was not saved by DAR Explorer, so its classes and scale are not known.")
         _check_size((image.height, image.width))
-        return _read_npz(io.BytesIO(base64.b64decode(image.info[PNG_KEY])), _labels_by_colour(image))
+        return _read_npz(io.BytesIO(base64.b64decode(image.info[PNG_KEY])), image)
 
 
-def _labels_by_colour(image: Image.Image) -> NDArray[Any] | None:
-    """Labels from colours, not indices, because editors and optimisers reorder a palette."""
-    colours = image.convert("RGB")
-    labels: dict[Any, int] = {tuple(colour): label for label, colour in enumerate(palette().tolist()) if any(colour)}
-    found = colours.getcolors(len(labels))
+def _labels_by_colour(image: Image.Image, colours: NDArray[Any]) -> NDArray[Any]:
+    """Labels from the saved palette's colours, not from indices, which editors and optimisers reorder."""
+    rgb = image.convert("RGB")
+    labels: dict[Any, int] = {tuple(colour): label for label, colour in enumerate(colours.tolist()) if any(colour)}
+    found = rgb.getcolors(len(labels))
     if found is None or any(colour not in labels for _, colour in found):
-        return None
-    pixels = np.asarray(colours)
+        raise InputError("it has colours that are not in its palette. Was it smoothed or resized?")
+    pixels = np.asarray(rgb)
     result = np.zeros(pixels.shape[:2], np.uint8)
     for _, colour in found:
         result[(pixels == colour).all(axis=2)] = labels[colour]

@@ -1,4 +1,8 @@
-"""The colour of each label."""
+"""The colour of each label.
+
+Any two objects' colours differ by at least 11 in CIEDE2000, under normal vision and under simulated
+protanopia, deuteranopia and tritanopia.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,21 +14,21 @@ COLOURS = {
     "outside": "#ffffff",
     "floor": "#f1e7d3",
     "wall": "#343a46",
-    "chair": "#e69f00",
-    "couch": "#0072b2",
-    "potted plant": "#009e73",
-    "bed": "#cc79a7",
-    "toilet": "#56b4e9",
-    "tv": "#d55e00",
-    "dining-table": "#8c6239",
-    "oven": "#991133",
-    "sink": "#7fe0d4",
-    "refrigerator": "#7766ee",
-    "book": "#332288",
-    "clock": "#f0e442",
-    "vase": "#882288",
-    "cup": "#ffaa99",
-    "bottle": "#226622",
+    "chair": "#eb8f02",
+    "couch": "#0062c1",
+    "potted plant": "#0d9577",
+    "bed": "#bc89ad",
+    "toilet": "#66b1f9",
+    "tv": "#cf4e00",
+    "dining-table": "#9c634d",
+    "oven": "#91002f",
+    "sink": "#52ebff",
+    "refrigerator": "#7e73ff",
+    "book": "#30065b",
+    "clock": "#c8ff15",
+    "vase": "#6d4f7b",
+    "cup": "#ecc58c",
+    "bottle": "#003910",
 }
 UNKNOWN_COLOUR = "#d5dae3"
 

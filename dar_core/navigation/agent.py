@@ -12,7 +12,7 @@ from dar_core.navigation.exploration import Choice, Exploration
 from dar_core.navigation.mapper import Chart, Mapper
 from dar_core.navigation.pilot import Pilot, Route
 from dar_core.navigation.policies import GoalPolicy
-from dar_core.worlds.world import STEP_M, TURN, Action, Observation
+from dar_core.worlds.world import STEP_M, TURN, Action, Margins, Observation
 
 _LOOK_ROUND = round(math.tau / TURN) - 2  # turns; the camera is wide enough to see the rest
 
@@ -22,10 +22,10 @@ class Agent:
 
     chart: Chart
 
-    def __init__(self, target: str, policy: GoalPolicy, clearance_m: float, vocabulary: Vocabulary = GIBSON) -> None:
+    def __init__(self, target: str, policy: GoalPolicy, margins: Margins, vocabulary: Vocabulary = GIBSON) -> None:
         self._label = vocabulary.label(target)
-        self._mapper, self._pilot = Mapper(vocabulary), Pilot(clearance_m)
-        self._approach = Approach(self._label, self._pilot)
+        self._mapper, self._pilot = Mapper(vocabulary), Pilot(margins.clearance_m)
+        self._approach = Approach(self._label, self._pilot, margins.stop_m)
         self._exploration = Exploration(policy, target, self._mapper, self._pilot)
         self._leg: Approach | Exploration = self._exploration
         self._observation: Observation | None = None

@@ -8,16 +8,15 @@ from dar_core.navigation.pilot import Pilot, Route, turn_toward
 from dar_core.planning.marching import travel_times
 from dar_core.worlds.world import SUCCESS_M, Action, Observation
 
-_STOP_M = SUCCESS_M - 0.06  # a margin for the map's errors
-_AIM_M = _STOP_M - 0.1
+_AIM_M = 0.1  # it aims this much nearer than it needs to be
 _SURE_VOTES = 4  # more than one frame's worth
 _REPLAN_STEPS = 6
 _LOOKS = 3  # frames in which to find the target ahead before trying another spot
 
 
 class Approach:
-    def __init__(self, label: int, pilot: Pilot) -> None:
-        self._label, self._pilot = label, pilot
+    def __init__(self, label: int, pilot: Pilot, stop_m: float) -> None:
+        self._label, self._pilot, self._stop_m = label, pilot, stop_m
         self.route: Route | None = None
         self.goal: Cell | None = None
         self._age = self._looks = 0
@@ -50,9 +49,9 @@ class Approach:
             reach[max(row - 4, 0) : row + 5, max(col - 4, 0) : col + 5] = np.inf
         closest = nearest(cells_of(things), here)
 
-        if reach[here] <= _STOP_M:
+        if reach[here] <= self._stop_m:
             self.goal = chart.placed(closest)
-            sure = chart.votes[things & (np.hypot(*(np.indices(things.shape).T - closest).T) < 10)].max() >= _SURE_VOTES
+            sure = chart.votes[_round_about(things, closest, 0.5)].max() >= _SURE_VOTES
             if sure and (observation.labels == self._label).any():
                 return Action.STOP
             if turn := turn_toward(pose, (np.add(self.goal, 0.5)) * CELL_M):
@@ -72,7 +71,7 @@ class Approach:
             self._age, self.route = 0, self._plan(chart, things, reach)
             action = self._pilot.steer(self.route, chart, pose) if self.route else None
         if action is None or self.route is None:
-            near = things & grow(np.hypot(*(np.indices(things.shape).T - closest).T) < 1, round(SUCCESS_M / CELL_M))
+            near = _round_about(things, closest, SUCCESS_M)
             self._dismissed |= {chart.placed((row, col)) for row, col in cells_of(near).tolist()}
             return self.act(chart, observation)
         self.goal = chart.placed(nearest(cells_of(things), self.route.path(chart.placed(here))[-1] - chart.origin))
@@ -82,7 +81,13 @@ class Approach:
         """To a seen spot within reach or, failing that, to an unseen one beside the target."""
         pace = self._pilot.paces(chart, through_unknown=True)
         unseen_beside = grow(things, round(0.5 / CELL_M)) & ~chart.seen.known
-        for goal in (reach <= _AIM_M, reach <= _STOP_M, unseen_beside):
+        for goal in (reach <= self._stop_m - _AIM_M, reach <= self._stop_m, unseen_beside):
             if route := self._pilot.route(chart, pace, goal):
                 return route
         return None
+
+
+def _round_about(things: Mask, cell: Cell, metres: float) -> Mask:
+    spot = np.zeros_like(things)
+    spot[cell] = True
+    return things & grow(spot, round(metres / CELL_M))

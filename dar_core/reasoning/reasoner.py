@@ -93,6 +93,7 @@ class Reasoner:
                 seeded_noise(settings.seed, settings.samples, (*given.shape, len(self.vocabulary)), self.device),
                 settings.eta,
                 noise_bias(seen, canvas, label, frontiers, settings, self.device),
+                settings.temperature,
             )
             calls, early = calls_at(stops), 0
             for index, step in enumerate(steps):

@@ -16,6 +16,7 @@ LIMITS: dict[str, tuple[float, float]] = {
     "jump": (1, 100),
     "bias_spread": (0.1, 3),
     "eta": (0, 1),
+    "temperature": (0, 1.5),
     "epsilon": (1, 4),
     "zone_m": (0.5, 16),
 }
@@ -35,6 +36,7 @@ class Settings:
     bias_spread: float = 1.0  # standard deviation of the target channel's initial noise, under global bias
     sustain_bias: bool = True  # False biases the initial noise alone, which a stochastic sampler soon forgets
     eta: float = 1.0
+    temperature: float = 0.7  # scales the noise that the later steps inject
     spacing: Literal["even", "focused"] = "focused"
     show_seen: bool = True  # give the network the seen map as an input, besides RePaint
     framing: Literal["window", "fit"] = "window"
@@ -58,6 +60,7 @@ class Settings:
             resample=10,
             jump=10,
             eta=1.0,
+            temperature=1.0,
             spacing="even",
             show_seen=False,
             framing="fit",

@@ -11,7 +11,18 @@ from dar_core.worlds.course import Course
 from dar_core.worlds.faults import Faults, FaultySensors
 from dar_core.worlds.renderer import Renderer
 from dar_core.worlds.solids import Solids
-from dar_core.worlds.world import DEPTH_RANGE_M, RADIUS_M, STEP_M, SUCCESS_M, TURN, Action, Observation, Pose, Verdict
+from dar_core.worlds.world import (
+    DEPTH_RANGE_M,
+    RADIUS_M,
+    STEP_M,
+    SUCCESS_M,
+    TURN,
+    Action,
+    Margins,
+    Observation,
+    Pose,
+    Verdict,
+)
 
 RULE = "within 1 m of the target, with the target in view (the paper's rule)"
 SWEEP = np.linspace(0.1, 1, 10)[:, None]  # shares of a step at which the agent must fit
@@ -20,7 +31,7 @@ SWEEP = np.linspace(0.1, 1, 10)[:, None]  # shares of a step at which the agent 
 class Simulator:
     """One episode. A step that would not fit leaves the agent where it is; it does not slide."""
 
-    name, clearance_m = "built-in", RADIUS_M
+    name, margins = "built-in", Margins(RADIUS_M, SUCCESS_M - 0.07)
 
     def __init__(
         self,

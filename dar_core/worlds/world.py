@@ -72,12 +72,20 @@ class Verdict:
     own_spl: float | None = None  # the simulator's own figure, where it keeps one
 
 
+@dataclass(frozen=True)
+class Margins:
+    """What an agent is told of its body and of the rule, in terms of its own map."""
+
+    clearance_m: float  # from its cell to an obstacle's, for it to move
+    stop_m: float  # from the target, to be safely within the rule
+
+
 class World(Protocol):
     """One episode's surroundings. Only `reset` and `step` feed the agent; the rest is for the judge and the viewer."""
 
     name: str
     target: str
-    clearance_m: float  # the least distance from the agent's cell to an obstacle's at which it can move
+    margins: Margins
 
     @property
     def truth(self) -> SemanticMap | None:

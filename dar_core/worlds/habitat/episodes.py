@@ -22,7 +22,20 @@ class HabitatEpisode:
     folders: tuple[Path, ...]  # where its scene may be
     home: Path | None
 
-    def locate(self, name: str) -> Path:
+    def files(self) -> dict[str, str]:
+        """The scene, and the data set's configuration, without which Habitat misplaces a semantic mesh."""
+        scene = self._locate(self.scene)
+        if self.dataset_config != "default":
+            return {"scene": str(scene), "dataset_config": str(self._locate(self.dataset_config))}
+        nearby = (path for folder in scene.parents[:2] for path in sorted(folder.glob("*.scene_dataset_config.json")))
+        if (config := next(nearby, None)) is None and scene.with_name(f"{scene.stem}_semantic.ply").exists():
+            raise InputError(
+                f"{scene.name} needs its data set's .scene_dataset_config.json in its folder or the one above. "
+                "habitat-sim's DATASETS.md links to Gibson's and MP3D's."
+            )
+        return {"scene": str(scene), "dataset_config": str(config or "default")}
+
+    def _locate(self, name: str) -> Path:
         """The file that an episode names, under any of the folders, with any leading part of its path dropped."""
         parts = PurePosixPath(name).parts
         for skip in range(len(parts)):

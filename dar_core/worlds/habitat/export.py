@@ -21,6 +21,7 @@ from dar_core.worlds.habitat.episodes import HOME_KEY
 from dar_core.worlds.solids import CEILING, CEILING_M, LOW, Solids
 
 _SLAB_M = 0.1
+_MESH_M = 0.1  # the navigation mesh lies this far above the floor, and view points must lie on it
 _FACE_LIGHT = np.array([0.96, 1.0, 0.85])  # baked in, by the axis that a face looks along
 _UNIT = trimesh.creation.box(bounds=[[0, 0, 0], [1, 1, 1]])
 
@@ -110,7 +111,7 @@ def _episodes(starts: Sequence[Start], scene: str, dataset: str) -> dict[str, An
 
 
 def _point(cell: Any, cell_m: float) -> list[float]:
-    return [round(float(cell[1] + 0.5) * cell_m, 4), 0.0, round(float(cell[0] + 0.5) * cell_m, 4)]
+    return [round(float(cell[1] + 0.5) * cell_m, 4), _MESH_M, round(float(cell[0] + 0.5) * cell_m, 4)]
 
 
 def _mesh(boxes: list[Any], colour: np.ndarray) -> trimesh.Trimesh:

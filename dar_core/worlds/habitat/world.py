@@ -17,14 +17,14 @@ from dar_core.worlds.habitat.detector import DEFAULT_MODEL, detect
 from dar_core.worlds.habitat.episodes import HabitatEpisode, read_episodes
 from dar_core.worlds.habitat.export import export_home
 from dar_core.worlds.habitat.process import HabitatSetup, Worker
-from dar_core.worlds.world import DEPTH_RANGE_M, Action, Observation, Pose, Verdict
+from dar_core.worlds.world import DEPTH_RANGE_M, Action, Margins, Observation, Pose, Verdict
 
 RULE = "within 0.1 m of one of the goal's view points (Habitat's rule)"
 CLEARANCE_M = 0.24  # the navigation mesh keeps whole 5 cm voxels, four of them, from every obstacle
 
 
 class HabitatWorld:
-    name, clearance_m = "Habitat", CLEARANCE_M
+    name, margins = "Habitat", Margins(CLEARANCE_M, 0.82)
 
     def __init__(self, episode: HabitatEpisode, setup: HabitatSetup, vocabulary: Vocabulary = GIBSON) -> None:
         self._episode, self._setup, self._vocabulary = episode, setup, vocabulary
@@ -35,11 +35,7 @@ class HabitatWorld:
             )
         self.target = vocabulary.classes[self._label]
         self.truth = SemanticMap.load(episode.home) if episode.home else None
-        config = episode.dataset_config
-        self._files = {
-            "scene": str(episode.locate(episode.scene)),
-            "dataset_config": config if config == "default" else str(episode.locate(config)),
-        }
+        self._files = episode.files()
         self._worker: Worker | None = None
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
 
