@@ -95,6 +95,7 @@ def report(homes: Sequence[SemanticMap], matrices: dict[str, KnowledgeMatrix], v
     masks = [probes for probes in masks if any(probe.hidden for probe in probes)]
     usual = [commonest(probe for view in group for probe in view) for group in (walks, masks)]
     predictors: dict[str, list[Predictor]] = {name: [by_matrix(matrix)] * 2 for name, matrix in matrices.items()}
+    predictors |= {f"{name}, diagonal kept": [by_matrix(matrix, False)] * 2 for name, matrix in matrices.items()}
     predictors[f"Always the commonest ({usual[0]}; {usual[1]} in patches)"] = [lambda _: usual[0], lambda _: usual[1]]
     predictors["No prediction"] = [lambda _: None] * 2
     rows = [

@@ -57,39 +57,38 @@ def _number(cell: str) -> float | None:
 def _fields(lines: list[list[str]]) -> dict[str, Any]:
     fields: dict[str, Any] = {relation: {} for relation in RELATIONS}
     header: list[str] = []
+    rows: dict[int, dict[int, str]] = {}
     for number, line in enumerate(lines, 1):
-        filled = [cell for cell in line if cell]
-        if len(filled) == 2 and (note := _NOTES.get(spelling(filled[0]))):
-            fields[note] = _number(filled[1])
-        elif not any(_number(cell) is not None for cell in filled):
-            header = line if len(filled) > 1 and not any(fields[name] for name in RELATIONS) else header
-        elif header and len(filled) > 1:
-            _add_row(fields, dict(enumerate(header)), line, number)
-    if (fields.pop("version", VERSION) or VERSION) > VERSION:
+        values = [value for cell in line if (value := _number(cell)) is not None]
+        notes = [_NOTES[spelling(cell)] for cell in line if spelling(cell) in _NOTES]
+        if notes and values:
+            fields[notes[0]] = values[0]
+        elif values and header:
+            rows[number] = dict(enumerate(line))
+        elif not rows and sum(map(bool, line)) > 1:
+            header = line
+    if fields.pop("version", VERSION) > VERSION:
         raise InputError("it has a later format version than this release reads.")
-    if "classes" not in fields:
+    if not rows:
         raise InputError("no table was found. It needs a row of class names, then a row of scores for each class.")
-    return fields
+    scored = {index for row in rows.values() for index, cell in row.items() if _number(cell) is not None}
+    columns = {index: name for index, name in enumerate(header) if name and index in scored}
+    if len({spelling(name) for name in columns.values()}) < len(columns):
+        raise InputError("the header names a class twice.")
+    for number, row in rows.items():
+        _add_row(fields, columns, row, number)
+    return {**fields, "classes": list(columns.values())}
 
 
-def _add_row(fields: dict[str, Any], header: dict[int, str], line: list[str], number: int) -> None:
-    words = {index: cell for index, cell in enumerate(line) if cell and _number(cell) is None}
-    columns = {spelling(name): name for name in header.values() if name}
-    relations = [spelling(word) for word in words.values() if spelling(word) in RELATIONS] or RELATIONS
-    named = [index for index, word in words.items() if spelling(word) in columns]
-    if not named:
-        raise InputError(f"line {number} names no class that is in the header ({', '.join(words.values())}).")
-    row = columns[spelling(line[named[0]])]
-    scores = {}
-    for index, name in header.items():
-        cell = line[index] if index < len(line) else ""
-        if name and index != named[0] and spelling(cell) not in RELATIONS:
-            if (score := _number(cell)) is None:
-                raise InputError(f"line {number} has {cell!r} under {name}, where a score should be.")
-            if name in scores:
-                raise InputError(f"the header has {name} twice.")
-            scores[name] = score
-    fields.setdefault("classes", list(scores))
-    for relation in relations:
-        if fields[relation].setdefault(row, scores) != scores:
-            raise InputError(f"line {number} gives {row} a second, different row of {relation} scores.")
+def _add_row(fields: dict[str, Any], columns: dict[int, str], row: dict[int, str], number: int) -> None:
+    words = [spelling(cell) for index, cell in row.items() if index not in columns]
+    named = [name for name in columns.values() if spelling(name) in words]
+    if len(named) != 1:
+        raise InputError(f"line {number} must name one class from the header, but it names {len(named)}.")
+    scores = {name: _number(row.get(index, "")) for index, name in columns.items()}
+    for index, name in columns.items():
+        if scores[name] is None:
+            raise InputError(f"line {number} has {row.get(index, '')!r} under {name}, where a score should be.")
+    for relation in [word for word in words if word in RELATIONS] or RELATIONS:
+        if fields[relation].setdefault(named[0], scores) != scores:
+            raise InputError(f"line {number} gives {named[0]} a second, different row of {relation} scores.")

@@ -14,7 +14,9 @@ from dar_core.maps.semantic_map import SemanticMap
 from dar_core.reasoning.settings import Settings
 
 _PAPER_ZONE = 100 / 256  # of the canvas's side
-GLOBAL_SHIFT, LOCAL_SHIFT = 0.5, 0.8
+# Strength 1, global and local, in units of `_unit`. A network that is shown the seen map is surer of itself,
+# and takes more persuading. `dar bench biases` measures the effect.
+_SHIFTS = {True: (0.9, 1.25), False: (0.6, 0.6)}
 
 
 def zone_side(seen: SemanticMap, canvas: Canvas, settings: Settings) -> float:
@@ -36,14 +38,15 @@ def noise_bias(
     if not settings.global_bias and not settings.local_bias:
         return None
     mean = np.zeros((canvas.size, canvas.size, len(seen.vocabulary)), np.float32)
+    global_shift, local_shift = _SHIFTS[settings.show_seen]
     half = zone_side(seen, canvas, settings) / 2
     for frontier in frontiers:
         if frontier.predicted is not None:
             label = seen.vocabulary.label(frontier.predicted)
             centre = canvas.to_canvas(np.add(frontier.position, 0.5))
             rows, cols = (slice(max(round(at - half), 0), max(round(at + half), 0)) for at in centre)
-            mean[rows, cols, label] = settings.local_bias * LOCAL_SHIFT * _unit(seen, canvas, label)
-    mean[..., target] += settings.global_bias * GLOBAL_SHIFT * _unit(seen, canvas, target)
+            mean[rows, cols, label] = settings.local_bias * local_shift * _unit(seen, canvas, label)
+    mean[..., target] += settings.global_bias * global_shift * _unit(seen, canvas, target)
     spread = torch.ones(len(seen.vocabulary), device=device)
     if settings.global_bias:
         spread[target] = settings.bias_spread

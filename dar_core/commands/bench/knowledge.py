@@ -23,6 +23,6 @@ def knowledge(
 
     maps = [SemanticMap.load(path) for path in homes]
     files = {"Shipped": shipped("assets", "knowledge.json"), "Counted": shipped("assets", "knowledge-counted.json")}
-    files |= {str(path): path for path in matrix or ()}
+    files |= {path.name: path for path in matrix or ()}
     matrices = {name: KnowledgeMatrix.load(path).in_terms_of(maps[0].vocabulary) for name, path in files.items()}
     publish(out, report(maps, matrices, views, seed))
