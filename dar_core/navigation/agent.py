@@ -24,7 +24,7 @@ class Agent:
 
     def __init__(self, target: str, policy: GoalPolicy, margins: Margins, vocabulary: Vocabulary = GIBSON) -> None:
         self._label = vocabulary.label(target)
-        self._mapper, self._pilot = Mapper(vocabulary), Pilot(margins.clearance_m)
+        self._mapper, self._pilot = Mapper(vocabulary), Pilot(margins)
         self._approach = Approach(self._label, self._pilot, margins.stop_m)
         self._exploration = Exploration(policy, target, self._mapper, self._pilot)
         self._leg: Approach | Exploration = self._exploration
@@ -53,7 +53,7 @@ class Agent:
         before, self._observation = self._observation, observation
         if before and after is Action.FORWARD:
             if np.linalg.norm(observation.pose.point - before.pose.point) > 0.8 * STEP_M:
-                self._pilot.moved()
+                self._pilot.moved(observation.pose)
             else:
                 self.collisions += 1
                 self._pilot.bumped(before.pose)

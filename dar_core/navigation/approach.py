@@ -9,6 +9,7 @@ from dar_core.planning.marching import travel_times
 from dar_core.worlds.world import SUCCESS_M, Action, Observation
 
 _AIM_M = 0.1  # it aims this much nearer than it needs to be
+_AT_MOST_M = SUCCESS_M - 0.02
 _SURE_VOTES = 4  # more than one frame's worth
 _REPLAN_STEPS = 6
 _LOOKS = 3  # frames in which to find the target ahead before trying another spot
@@ -63,14 +64,17 @@ class Approach:
             self._blind.append(chart.placed(here))
             return self.act(chart, observation)
 
-        self._age += 1
+        self._age += not self._pilot.is_committed
         action = None
         if self.route and self._age < _REPLAN_STEPS and self._pilot.is_open(self.route, chart, pose):
             action = self._pilot.steer(self.route, chart, pose)
         if action is None:
             self._age, self.route = 0, self._plan(chart, things, reach)
             action = self._pilot.steer(self.route, chart, pose) if self.route else None
-        if action is None or self.route is None:
+        if action is None or self.route is None or self._pilot.is_dithering():
+            if self._stop_m < _AT_MOST_M:  # it cannot get safely near, so barely near will have to do
+                self._stop_m, self.route = _AT_MOST_M, None
+                return self.act(chart, observation)
             near = _round_about(things, closest, SUCCESS_M)
             self._dismissed |= {chart.placed((row, col)) for row, col in cells_of(near).tolist()}
             return self.act(chart, observation)

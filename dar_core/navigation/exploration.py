@@ -75,7 +75,7 @@ class Exploration:
             pace = self._pilot.paces(chart, through_unknown=not self._on_frontier)
             self.route = self._pilot.route_near(chart, pace, chart.local(self.goal))
             action = self._follow(self.route, chart, pose) if self.route else None
-        if self.route and action:
+        if self.route and action and not self._pilot.is_dithering():
             left_m = float(self.route.time_at(here))
             self._nearest_m = min(self._nearest_m, left_m)
             return action if left_m < self._nearest_m + _AWAY_M else None

@@ -1,6 +1,7 @@
 """Getting to a goal: a Fast Marching field over where the body fits, followed with discrete steps and turns."""
 
 import math
+from collections import deque
 from dataclasses import dataclass
 from itertools import product
 
@@ -13,15 +14,18 @@ from dar_core.maps.semantic_map import reframe
 from dar_core.maps.vocabulary import FLOOR
 from dar_core.navigation.mapper import CELL_M, Chart, cell_at
 from dar_core.planning.marching import descend, travel_times
-from dar_core.worlds.world import STEP_M, TURN, Action, Pose
+from dar_core.worlds.world import STEP_M, TURN, Action, Margins, Pose
 
 _HEADINGS = round(math.tau / TURN)
 _SWEEP = np.linspace(0.1, 1, 10)
 _LOOK_AHEAD, _WRIGGLE = 2, 5  # steps searched: always, and when that finds no way on
 _WINDOW = round(_WRIGGLE * STEP_M / CELL_M) + 8
-_TURN_COST_M, _STEP_COST_M, _TIGHT_COST_M = 0.012, 0.1, 0.1
+_TURN_COST_M, _STEP_COST_M = 0.025, 0.1
+_GAIN_M = 0.05  # the least progress that makes a step worth taking
+_SUSPECTED = 3  # cells
+_DITHER = 3  # returns to one cell
 _WEDGED = 3  # failed steps from one spot
-_BERTH_M, _TIGHT_PACE, _UNKNOWN_PACE, _ESCAPE_PACE = 0.1, 0.65, 0.6, 0.1
+_BERTH_M, _TIGHT_PACE, _UNKNOWN_PACE, _ESCAPE_PACE = 0.12, 0.65, 0.6, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +56,13 @@ def _strides(pose: Pose) -> Field:
 
 
 class Pilot:
-    def __init__(self, clearance_m: float) -> None:
-        self._clearance_m = clearance_m
+    def __init__(self, margins: Margins) -> None:
+        self._clearance_m, self._bump_cost_m = margins.clearance_m, margins.bump_cost_m
         self._bumps: list[Cell] = []  # cells that a failed step could not reach
         self._blocked = False  # whether the last forward step failed
         self._failed: list[Pose] = []  # where each failed step began
         self._waypoints: list[Field] = []
+        self._recent: deque[Cell] = deque(maxlen=16)  # where the last steps ended
 
     def bumped(self, pose: Pose) -> None:
         """Remember a forward step that did not move. More failures in one place mean a nearer obstacle."""
@@ -70,8 +75,20 @@ class Pilot:
         for back, aside in product(range(breadth + 1), range(-breadth, breadth + 1)):
             self._bumps.append(cell_at(end + CELL_M * (aside * pose.right - back * pose.ahead)))
 
-    def moved(self) -> None:
+    def moved(self, pose: Pose) -> None:
         self._blocked = False
+        self._recent.append(cell_at(pose.point))
+
+    def is_dithering(self) -> bool:
+        """Whether the last few steps keep coming back to one cell. Asking starts the count again if so."""
+        dithering = bool(self._recent) and self._recent.count(self._recent[-1]) >= _DITHER
+        if dithering:
+            self._recent.clear()
+        return dithering
+
+    @property
+    def is_committed(self) -> bool:
+        return bool(self._waypoints)
 
     def back_out(self, chart: Chart, pose: Pose) -> Action | None:
         """After several failed steps from this very spot, try the roomiest direction that has not failed yet."""
@@ -79,7 +96,7 @@ class Pilot:
         if not self._blocked or len(tried) < _WEDGED:
             return None
         ends = [pose.point + stride for stride in _strides(pose) if (np.array(tried) @ stride).max() < 0.95 * STEP_M]
-        clearance, corner = self._clearance_round(chart, pose)
+        clearance, corner = self._clearance_round(chart.obstacles, chart, pose)
         end = max(ends, key=lambda point: (clearance[tuple(cell_at(point) - corner)], *point.round(3)), default=None)
         return None if end is None else turn_toward(pose, end) or Action.FORWARD
 
@@ -134,32 +151,29 @@ class Pilot:
         if not plan:
             return None
         # A plan that must first step away is kept to, or the next search would step straight back.
-        self._waypoints = (
-            plan if self._waypoints or route.time_at(cell_at(plan[0])) >= route.time_at(cell_at(pose.point)) else []
-        )
+        gains = route.time_at(cell_at(plan[0])) < route.time_at(cell_at(pose.point)) - _GAIN_M
+        self._waypoints = plan if self._waypoints or not gains else []
         return turn_toward(pose, plan[0]) or Action.FORWARD
 
     def _search(self, route: Route, chart: Chart, pose: Pose) -> list[Field]:
         """Breadth-first over sequences of steps. Returns where each step of the best sequence ends."""
-        clearance, corner = self._clearance_round(chart, pose)
-        needed, strides = min(self._clearance_m, clearance[_WINDOW, _WINDOW]), _strides(pose)
+        clearance, corner = self._clearance_round(chart.obstacles, chart, pose)
+        # An obstacle may go on a little way into the unknown, as the unseen side of a door frame does.
+        suspected = chart.obstacles | (grow(chart.obstacles, _SUSPECTED) & ~chart.seen.known)
+        berth = (self._clearance_round(suspected, chart, pose)[0] - self._clearance_m) / _BERTH_M
+        risk = self._bump_cost_m * (1 - berth).clip(0) ** 2
+        fits, strides = clearance >= min(self._clearance_m, clearance[_WINDOW, _WINDOW]), _strides(pose)
         turns = np.minimum(np.arange(_HEADINGS), _HEADINGS - np.arange(_HEADINGS))
 
         trails, headings, costs = pose.point[None, None], np.zeros(1, int), np.zeros(1)
-        best, least = [], float(route.time_at(cell_at(pose.point))) + _STEP_COST_M - 0.02
+        best, least, now = [], np.inf, float(route.time_at(cell_at(pose.point)))
         for depth in range(1, _WRIGGLE + 1):
             swept = trails[:, -1, None, None] + strides[:, None] * _SWEEP[:, None]
-            cells = np.floor(swept / CELL_M).astype(np.intp) - corner
-            room = clearance[cells[..., 0], cells[..., 1]].min(axis=2)
-            parent, heading = np.nonzero(room >= needed)
-            tightness = (1 - (room[parent, heading] - self._clearance_m) / _BERTH_M).clip(0, 1)
+            rows, cols = np.moveaxis(np.floor(swept / CELL_M).astype(np.intp) - corner, -1, 0)
+            parent, heading = np.nonzero(fits[rows, cols].all(axis=2))
             ends = swept[parent, heading, -1]
-            costs = (
-                costs[parent]
-                + _STEP_COST_M
-                + _TURN_COST_M * turns[heading - headings[parent]]
-                + _TIGHT_COST_M * tightness**2
-            )
+            costs = costs[parent] + _STEP_COST_M + _TURN_COST_M * turns[heading - headings[parent]]
+            costs += risk[rows[parent, heading], cols[parent, heading]].max(axis=1)
             order = np.argsort(costs, kind="stable")
             places = np.rint((ends[order] - pose.point) / (CELL_M / 3)).astype(np.intp) @ [1000, 1]
             kept = order[np.unique(places, return_index=True)[1]]
@@ -167,18 +181,20 @@ class Pilot:
                 break
             trails = np.concatenate([trails[parent[kept]], ends[kept, None]], axis=1)
             headings, costs = heading[kept], costs[kept]
-            totals = costs + route.time_at(np.floor(trails[:, -1] / CELL_M).astype(np.intp))
+            left = route.time_at(np.floor(trails[:, -1] / CELL_M).astype(np.intp))
+            gains = (left < now - _GAIN_M * depth) | ((left == 0) & (now > 0))
+            totals = np.where(gains, costs + left, np.inf)
             if totals.min() < least:
                 best, least = list(trails[totals.argmin(), 1:]), totals.min()
             if best and depth >= _LOOK_AHEAD:
                 break
         return best
 
-    def _clearance_round(self, chart: Chart, pose: Pose) -> tuple[Field, NDArray[np.intp]]:
+    def _clearance_round(self, obstacles: Mask, chart: Chart, pose: Pose) -> tuple[Field, NDArray[np.intp]]:
         """The clearance in a window centred on the agent, and the window's first cell."""
         corner = np.subtract(cell_at(pose.point), _WINDOW)
         rows, cols = (slice(at, at + 2 * _WINDOW + 1) for at in corner - chart.origin)
-        return self._clearance(reframe(chart.obstacles, (rows, cols), False), (corner[0], corner[1])), corner
+        return self._clearance(reframe(obstacles, (rows, cols), False), (corner[0], corner[1])), corner
 
     def _clearance(self, obstacles: Mask, origin: Cell) -> Field:
         clearance = ndimage.distance_transform_edt(~obstacles, CELL_M) if obstacles.any() else np.ones(obstacles.shape)

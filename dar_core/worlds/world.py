@@ -78,6 +78,7 @@ class Margins:
 
     clearance_m: float  # from its cell to an obstacle's, for it to move
     stop_m: float  # from the target, to be safely within the rule
+    bump_cost_m: float  # the detour that is worth taking to avoid grazing an obstacle
 
 
 class World(Protocol):

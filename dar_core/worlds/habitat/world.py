@@ -24,7 +24,8 @@ CLEARANCE_M = 0.24  # the navigation mesh keeps whole 5 cm voxels, four of them,
 
 
 class HabitatWorld:
-    name, margins = "Habitat", Margins(CLEARANCE_M, 0.82)
+    # Without sliding, an agent that lands exactly on a straight edge of the mesh can never move again.
+    name, margins = "Habitat", Margins(CLEARANCE_M, stop_m=0.85, bump_cost_m=1.0)
 
     def __init__(self, episode: HabitatEpisode, setup: HabitatSetup, vocabulary: Vocabulary = GIBSON) -> None:
         self._episode, self._setup, self._vocabulary = episode, setup, vocabulary
