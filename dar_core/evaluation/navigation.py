@@ -19,7 +19,7 @@ from dar_core.navigation.policies import make_policy
 from dar_core.worlds.course import Course
 from dar_core.worlds.faults import Faults
 from dar_core.worlds.habitat.episodes import HabitatEpisode
-from dar_core.worlds.habitat.process import HabitatSetup
+from dar_core.worlds.habitat.process import HabitatError, HabitatSetup
 from dar_core.worlds.habitat.world import HabitatWorld
 from dar_core.worlds.simulator import Simulator
 from dar_core.worlds.trip import Trip
@@ -41,6 +41,13 @@ class Trial:
 
 
 def measure(trial: Trial) -> Json:
+    try:
+        return _measure(trial)
+    except HabitatError:  # Habitat crashes now and then, and not twice on one episode unless something is wrong
+        return _measure(trial)
+
+
+def _measure(trial: Trial) -> Json:
     task, world = trial.task, _open(trial)
     outcome = asdict(run_episode(world, make_policy(trial.policy, world, trial.model.reasoner, trial.seed)))
     del outcome["trail"]

@@ -80,6 +80,7 @@ class Agent:
             self._mapper.forgive()
             self._approach.forgive()
             self._pilot.forget_bumps()
+            self._pilot.dare()
             return Action.LEFT
         self.gave_up = True
         return Action.STOP

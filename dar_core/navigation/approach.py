@@ -74,6 +74,7 @@ class Approach:
         if action is None or self.route is None or self._pilot.is_dithering():
             if self._stop_m < _AT_MOST_M:  # it cannot get safely near, so barely near will have to do
                 self._stop_m, self.route = _AT_MOST_M, None
+                self._pilot.dare()
                 return self.act(chart, observation)
             near = _round_about(things, closest, SUCCESS_M)
             self._dismissed |= {chart.placed((row, col)) for row, col in cells_of(near).tolist()}

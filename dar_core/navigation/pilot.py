@@ -58,6 +58,7 @@ def _strides(pose: Pose) -> Field:
 class Pilot:
     def __init__(self, margins: Margins) -> None:
         self._clearance_m, self._bump_cost_m = margins.clearance_m, margins.bump_cost_m
+        self._tightest_m, self._wary = margins.tightest_m, round(margins.wary_m / CELL_M)
         self._bumps: list[Cell] = []  # cells that a failed step could not reach
         self._blocked = False  # whether the last forward step failed
         self._failed: list[Pose] = []  # where each failed step began
@@ -99,6 +100,10 @@ class Pilot:
         clearance, corner = self._clearance_round(chart.obstacles, chart, pose)
         end = max(ends, key=lambda point: (clearance[tuple(cell_at(point) - corner)], *point.round(3)), default=None)
         return None if end is None else turn_toward(pose, end) or Action.FORWARD
+
+    def dare(self) -> None:
+        """From now on, take gaps that leave no margin."""
+        self._clearance_m = self._tightest_m
 
     def forget_bumps(self) -> None:
         self._bumps, self._failed = [], []
@@ -159,7 +164,10 @@ class Pilot:
         """Breadth-first over sequences of steps. Returns where each step of the best sequence ends."""
         clearance, corner = self._clearance_round(chart.obstacles, chart, pose)
         # An obstacle may go on a little way into the unknown, as the unseen side of a door frame does.
-        suspected = chart.obstacles | (grow(chart.obstacles, _SUSPECTED) & ~chart.seen.known)
+        doubtful = grow(chart.obstacles, _SUSPECTED)
+        rows, cols = (slice(max(at - self._wary, 0), at + self._wary) for at in chart.local(cell_at(pose.point)))
+        doubtful[rows, cols] = True
+        suspected = chart.obstacles | (doubtful & ~chart.seen.known)
         berth = (self._clearance_round(suspected, chart, pose)[0] - self._clearance_m) / _BERTH_M
         risk = self._bump_cost_m * (1 - berth).clip(0) ** 2
         fits, strides = clearance >= min(self._clearance_m, clearance[_WINDOW, _WINDOW]), _strides(pose)

@@ -27,10 +27,14 @@ def script(name: str) -> str:
     return f"import(new URL('{STATIC_URL}/{name}.js', document.baseURI))"
 
 
+def _markup(name: str) -> str:
+    return (STATIC / f"{name}.html").read_text(encoding="utf-8")
+
+
 def board(name: str, events: tuple[str, ...] = (), functions: list[Callable[..., Any]] | None = None) -> gr.HTML:
     """`static/<name>.html`, run by `static/<name>.js`. Gradio never updates it, so its listeners live on."""
     return gr.HTML(
-        html_template=(STATIC / f"{name}.html").read_text(encoding="utf-8"),
+        html_template=_markup(name).replace("<!-- player.html -->", _markup("player")),
         js_on_load=f"{script(name)}.then(module => module.mount(element, trigger, server)); // {json.dumps(events)}",
         apply_default_css=False,
         elem_classes="dar-board",

@@ -31,7 +31,7 @@ SWEEP = np.linspace(0.1, 1, 10)[:, None]  # shares of a step at which the agent 
 class Simulator:
     """One episode. A step that would not fit leaves the agent where it is; it does not slide."""
 
-    name, margins = "built-in", Margins(RADIUS_M, SUCCESS_M - 0.07, 0.04)
+    name, margins = "built-in", Margins(RADIUS_M, RADIUS_M, stop_m=SUCCESS_M - 0.07, bump_cost_m=0.04)
 
     def __init__(
         self,

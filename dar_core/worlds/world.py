@@ -76,9 +76,11 @@ class Verdict:
 class Margins:
     """What an agent is told of its body and of the rule, in terms of its own map."""
 
-    clearance_m: float  # from its cell to an obstacle's, for it to move
+    clearance_m: float  # from its cell to an obstacle's, for it to be sure of moving
+    tightest_m: float  # the same, with no margin: for when there is no other way
     stop_m: float  # from the target, to be safely within the rule
     bump_cost_m: float  # the detour that is worth taking to avoid grazing an obstacle
+    wary_m: float = 0.0  # unknown cells this near may be obstacles that were too close for the camera
 
 
 class World(Protocol):

@@ -26,6 +26,7 @@ export function mount(element, trigger, server) {
     canPlace: () => !token && !runs.length,
     placeStart(cell) { board.start = cell; refresh(); },
   };
+  find(".dar-lane").after(find(".dar-lane").cloneNode(true)); // for a rival
   const lanes = [...element.querySelectorAll(".dar-lane")].map(lane => new Lane(lane, camera, board));
   const speed = () => Number(find("[data-speed]").value);
   const player = new Player(find(".dar-player"), {

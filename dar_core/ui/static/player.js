@@ -10,6 +10,7 @@ export class Player {
   // `on` has moved(). For a live episode it also has hungry(), true while more frames may come, interval() and chart().
   constructor(root, on) {
     Object.assign(this, {on, slider: root.querySelector("input"), chart: root.querySelector("canvas")});
+    this.slider.ariaLabel = root.dataset.label;
     this.button = root.querySelector("[data-do=play]");
     this.button.onclick = () => (this.timer ? this.pause() : this.play());
     for (const [name, by] of [["back", -1], ["forward", 1]]) {

@@ -22,6 +22,8 @@ from dar_core.worlds.solids import CEILING, CEILING_M, LOW, Solids
 
 _SLAB_M = 0.1
 _MESH_M = 0.1  # the navigation mesh lies this far above the floor, and view points must lie on it
+# A face that lay exactly on a cell's edge would fill the next voxel too, and narrow each doorway in the mesh.
+_INSET_M = np.array([2e-4, 0, 2e-4])
 _FACE_LIGHT = np.array([0.96, 1.0, 0.85])  # baked in, by the axis that a face looks along
 _UNIT = trimesh.creation.box(bounds=[[0, 0, 0], [1, 1, 1]])
 
@@ -58,7 +60,10 @@ def export_home(home: SemanticMap, starts: Sequence[Start], folder: Path, name: 
 
     present = np.unique(solids.kinds).tolist()
     slabs = [
-        _mesh([[[0, level, 0], [width, level + _SLAB_M, height]]], solids.colours[kind])
+        _mesh(
+            [np.array([[0, level, 0], [width, level + _SLAB_M, height]]) + np.outer([-1, 1], _INSET_M)],
+            solids.colours[kind],
+        )
         for kind, level in ((FLOOR, -_SLAB_M), (CEILING, CEILING_M))
     ]
     asset(f"{name}-stage", "stage", trimesh.util.concatenate(slabs + [columns(k) for k in (WALL, LOW) if k in present]))
@@ -117,6 +122,7 @@ def _point(cell: Any, cell_m: float) -> list[float]:
 def _mesh(boxes: list[Any], colour: np.ndarray) -> trimesh.Trimesh:
     """Boxes, each as its low and high corner, with every triangle shaded by the way that it faces."""
     low, high = np.array(boxes, float).transpose(1, 0, 2)
+    low, high = low + _INSET_M, high - _INSET_M
     vertices = (low[:, None] + (high - low)[:, None] * _UNIT.triangles.reshape(-1, 3)).reshape(-1, 3)
     light = np.tile(_FACE_LIGHT[np.abs(_UNIT.face_normals).argmax(axis=1)].repeat(3), len(boxes))
     colours = (light[:, None] * colour).astype(np.uint8)

@@ -25,7 +25,7 @@ CLEARANCE_M = 0.24  # the navigation mesh keeps whole 5 cm voxels, four of them,
 
 class HabitatWorld:
     # Without sliding, an agent that lands exactly on a straight edge of the mesh can never move again.
-    name, margins = "Habitat", Margins(CLEARANCE_M, stop_m=0.85, bump_cost_m=1.0)
+    name, margins = "Habitat", Margins(CLEARANCE_M + 0.05, CLEARANCE_M, stop_m=0.85, bump_cost_m=1.0, wary_m=0.6)
 
     def __init__(self, episode: HabitatEpisode, setup: HabitatSetup, vocabulary: Vocabulary = GIBSON) -> None:
         self._episode, self._setup, self._vocabulary = episode, setup, vocabulary
