@@ -34,8 +34,8 @@ def test_a_sweep_measures_every_value_for_every_seed(reasoner, example):
     points = [record for record in records if isinstance(record, Point)]
     curves = summary(points)
     assert [point.seed for point in points] == [0] * 6 + [1] * 6 and len(curves) == 4
-    assert curves["Target's area, m²"][8].mean > 3 * curves["Target's area, m²"][0].mean
-    assert curves["Plausibility"][8].mean < curves["Plausibility"][0].mean
+    assert curves["Target's area, m²"][4].mean > 3 * curves["Target's area, m²"][0].mean
+    assert curves["Plausibility"][4].mean < curves["Plausibility"][0].mean
 
 
 def test_the_map_benchmark_puts_copying_near_a_quarter_and_the_model_above_it(dar, example):

@@ -79,8 +79,8 @@ def share_figure(shares: Mapping[str, Sequence[float]], name: str) -> go.Figure:
     for (title, values), colour in zip(shares.items(), SERIES):
         progress = np.linspace(0, 1, len(values)).tolist()
         figure.add_scatter(x=progress, y=list(values), name=escape(title), mode="lines", line_color=colour)
-    figure.update_xaxes(title="Through the run", tickformat=".0%")
-    figure.update_yaxes(title=f"Share that is {escape(name)}", tickformat=".2~%", rangemode="tozero")
+    figure.update_xaxes(title=f"The guess's share of {escape(name)}, through the run", tickformat=".0%")
+    figure.update_yaxes(title="Share", tickformat=".2~%", rangemode="tozero")
     return _dressed(figure, hovermode="x unified")
 
 

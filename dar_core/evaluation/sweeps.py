@@ -21,8 +21,8 @@ from dar_core.reasoning.result import Denoising, Result
 from dar_core.reasoning.settings import Settings
 
 SWEEPS: dict[str, tuple[str, tuple[float, ...]]] = {
-    "global_bias": ("Global bias", (0, 0.5, 1, 2, 4, 8)),
-    "local_bias": ("Local bias", (0, 0.5, 1, 2, 4, 8)),
+    "global_bias": ("Global bias", (0, 0.5, 1, 2, 3, 4)),
+    "local_bias": ("Local bias", (0, 0.5, 1, 2, 3, 4)),
     "steps": ("Steps", (2, 4, 8, 16, 32, 64)),
     "epsilon": ("ε (the paper's recipe, short)", (1.0, 1.2, 1.5, 2.0, 3.0)),
 }

@@ -48,7 +48,7 @@ DEMONSTRATIONS = (
         "Wish for TVs",
         None,
         "tv",
-        _biased(No_bias=(0, 0), Global=(1.5, 0)),
+        _biased(No_bias=(0, 0), Global=(1, 0)),
         "Both homes grow from the same noise, with nothing seen, as in the paper's Figure 3. "
         "On the right the TV channel's noise was raised a little, and the rings show what came of it.",
     ),
@@ -64,7 +64,7 @@ DEMONSTRATIONS = (
         "Too much bias",
         3,
         "toilet",
-        _biased(Off=(0, 0), Strength_1=(1, 0), Strength_3=(3, 0), Strength_8=(8, 0)),
+        _biased(Off=(0, 0), Strength_1=(1, 0), Strength_2=(2, 0), Strength_4=(4, 0)),
         "A gentle bias asks for toilets and lets the model put them where toilets belong. "
         "A strong one outweighs what the model knows about homes.",
     ),

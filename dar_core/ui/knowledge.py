@@ -47,7 +47,7 @@ class KnowledgeTab:
     def __init__(self, reasoner: Reasoner, imagine: ImagineTab) -> None:
         self._vocabulary = reasoner.vocabulary
         counted = KnowledgeMatrix.load(shipped("assets", "knowledge-counted.json"))
-        self._shelf = {"Language model": reasoner.matrix, _COUNTED: counted}
+        self._shelf = {"Starting matrix": reasoner.matrix, _COUNTED: counted}
         self._first = reasoner.matrix
         desk = gr.State(Desk())
         page = board("knowledge", ("look", "change", "survey", "example", "save", "extract", "halt"))

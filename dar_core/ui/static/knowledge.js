@@ -53,7 +53,7 @@ export function mount(element, trigger) {
     const next = borrowed ?? currentSheet();
     if (next !== sheet) {
       [sheet, view, camera.cellM] = [next, null, next.cellM];
-      camera.fit(widened(sheet.seen.extent ?? sheet.seen, 1 / sheet.cellM));
+      camera.fit(widened(sheet.seen.extent ?? sheet.seen, 1.5 / sheet.cellM));
     }
     find("[data-do=back]").hidden = !borrowed;
     find("[data-layer=truth]").disabled = !sheet.truth;

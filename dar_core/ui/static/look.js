@@ -24,7 +24,7 @@ export function look() {
       : label === OUTSIDE ? own : mixed(own, rgbOf(colour("imagined-floor")), window.DAR.fade);
     tables.seen[label] = word(own);
     tables.imagined[label] = word(faded);
-    tables.ghost[label] = word(own, label === OUTSIDE ? 0 : label === FLOOR ? 90 : 105);
+    tables.ghost[label] = word(own, label === OUTSIDE ? 0 : label === FLOOR ? 70 : 95);
     return `rgb(${own})`;
   });
   const glow = Uint32Array.from(window.DAR.glow, alpha => word(rgbOf(window.DAR.layers.belief), alpha));

@@ -141,7 +141,7 @@ export function mount(element, trigger, server) {
   }
 
   const pick = (source, details) => {
-    if (source !== "example") examples.value = "";
+    if (source !== "example" && source !== "recording") examples.value = "";
     trigger("home", {source, ...details});
   };
   const actions = {
