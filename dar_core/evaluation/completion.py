@@ -55,9 +55,9 @@ def measure(view: View) -> Json:
 def _overlap(guess: Labels, truth: Labels, among: Mask) -> tuple[float, float]:
     """IoU pooled over the object classes, and the share of the true classes that appear at all."""
     said, real = (np.where((grid >= FIRST_OBJECT) & (grid != UNKNOWN), grid, 0)[among] for grid in (guess, truth))
-    both = np.count_nonzero((said == real) & (real > 0))
+    both = int(np.count_nonzero((said == real) & (real > 0)))
     classes = np.unique(real[real > 0])
-    union = np.count_nonzero(said) + np.count_nonzero(real) - both
+    union = int(np.count_nonzero(said) + np.count_nonzero(real)) - both
     return float(both / max(union, 1)), float(np.isin(classes, said).sum() / max(len(classes), 1))
 
 

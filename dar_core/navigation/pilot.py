@@ -72,7 +72,7 @@ class Pilot:
         self._failed.append(pose)
         self._waypoints = []
         self._blocked = True
-        breadth = min(nearby, 3)
+        breadth = min(int(nearby), 3)
         for back, aside in product(range(breadth + 1), range(-breadth, breadth + 1)):
             self._bumps.append(cell_at(end + CELL_M * (aside * pose.right - back * pose.ahead)))
 
