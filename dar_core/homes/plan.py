@@ -34,7 +34,6 @@ class Room(IntEnum):
 class Fixture(IntEnum):
     """The values of a plan's `fixtures` that furnishing acts on."""
 
-    BATHTUB = 3
     COUNTER = 4
     APPLIANCE = 5
 

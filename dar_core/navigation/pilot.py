@@ -14,10 +14,9 @@ from dar_core.maps.semantic_map import reframe
 from dar_core.maps.vocabulary import FLOOR
 from dar_core.navigation.mapper import CELL_M, Chart, cell_at
 from dar_core.planning.marching import descend, travel_times
-from dar_core.worlds.world import STEP_M, TURN, Action, Margins, Pose
+from dar_core.worlds.world import STEP_M, SWEEP, TURN, Action, Margins, Pose
 
 _HEADINGS = round(math.tau / TURN)
-_SWEEP = np.linspace(0.1, 1, 10)
 _LOOK_AHEAD, _WRIGGLE = 2, 5  # steps searched: always, and when that finds no way on
 _WINDOW = round(_WRIGGLE * STEP_M / CELL_M) + 8
 _TURN_COST_M, _STEP_COST_M = 0.025, 0.1
@@ -37,9 +36,9 @@ class Route:
         local = np.subtract(cells, self.origin).clip(0, np.subtract(self.times.shape, 1))
         return np.asarray(self.times[local[..., 0], local[..., 1]])
 
-    def path(self, cell: Cell, most: int | None = None) -> NDArray[np.intp]:
+    def path(self, cell: Cell) -> NDArray[np.intp]:
         row, col = np.subtract(cell, self.origin).clip(0, np.subtract(self.times.shape, 1)).tolist()
-        return np.add(descend(self.times, (row, col), most), self.origin)
+        return np.add(descend(self.times, (row, col)), self.origin)
 
 
 def turn_toward(pose: Pose, point: Field) -> Action | None:
@@ -176,7 +175,7 @@ class Pilot:
         trails, headings, costs = pose.point[None, None], np.zeros(1, int), np.zeros(1)
         best, least, now = [], np.inf, float(route.time_at(cell_at(pose.point)))
         for depth in range(1, _WRIGGLE + 1):
-            swept = trails[:, -1, None, None] + strides[:, None] * _SWEEP[:, None]
+            swept = trails[:, -1, None, None] + strides[:, None] * SWEEP
             rows, cols = np.moveaxis(np.floor(swept / CELL_M).astype(np.intp) - corner, -1, 0)
             parent, heading = np.nonzero(fits[rows, cols].all(axis=2))
             ends = swept[parent, heading, -1]

@@ -30,11 +30,11 @@ def travel_times(pace: Field | Mask, sources: Mask | Cell, cell_m: float, order:
     return times
 
 
-def descend(times: Field, start: Cell, most: int | None = None) -> list[Cell]:
-    """The cells of the steepest way down from `start` to a source, or the first `most` steps of it."""
+def descend(times: Field, start: Cell) -> list[Cell]:
+    """The cells of the steepest way down from `start` to a source."""
     height, width = times.shape
     path = [start]
-    while (here := times.item(path[-1])) > 0 and (most is None or len(path) <= most):
+    while (here := times.item(path[-1])) > 0:
         row, col = path[-1]
         best, steepest = None, 0.0
         for down, right, length in _NEIGHBOURS:

@@ -70,7 +70,7 @@ def _through_the_unknown(seen: SemanticMap, start: Cell, sample: Labels) -> Grou
 
 
 def _toward(ground: Ground, thing: Mask, why: str) -> Goal | None:
-    found = ground.approach(thing, _REACH_M) if thing.any() else None
+    found = ground.approach(thing, _REACH_M)
     return found and _at(ground, found[1], why, found[0])
 
 

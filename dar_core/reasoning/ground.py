@@ -45,9 +45,11 @@ class Ground:
 
     def approach(self, thing: Mask, within_m: float) -> tuple[Cell, Cell] | None:
         """The cell of `thing` that is quickest to get beside, and the cell from which it is reached."""
+        if not thing.any():
+            return None
         box = bounding_box(thing, self.seen.cells(within_m))
         reached = np.isfinite(self.times[box])
-        if not thing.any() or not reached.any():
+        if not reached.any():
             return None
         gap, closest = ndimage.distance_transform_edt(~thing[box], self.seen.cell_m, return_indices=True)
         least = gap[reached].min()

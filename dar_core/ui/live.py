@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 from dar_core.maps.packing import Json
@@ -62,5 +61,4 @@ class Live:
             world.close()
         with self._lock:
             for stream in self._streams:
-                with suppress(ValueError):
-                    stream.close()
+                stream.close()

@@ -77,8 +77,7 @@ class Runner:
                 yield wire.message("frames", **header, frames=frames[sent:])
         if result is not None:
             visit.finished = Finished(Request(result.target, seen.position, settings), result, film)
-            seconds = time.monotonic() - start
-            yield wire.message("done", **header, frames=frames, result=pack_result(result, origin), seconds=seconds)
+            yield wire.message("done", **header, frames=frames, result=pack_result(result, origin))
         elif visit.running is None:
             yield wire.message("stopped", **header, frames=frames)
 

@@ -16,6 +16,7 @@ from dar_core.worlds.world import (
     RADIUS_M,
     STEP_M,
     SUCCESS_M,
+    SWEEP,
     TURN,
     Action,
     Margins,
@@ -25,7 +26,6 @@ from dar_core.worlds.world import (
 )
 
 RULE = "within 1 m of the target, with the target in view (the paper's rule)"
-SWEEP = np.linspace(0.1, 1, 10)[:, None]  # shares of a step at which the agent must fit
 
 
 class Simulator:

@@ -13,6 +13,7 @@ from dar_core.maps.grid import Field, Labels
 from dar_core.maps.semantic_map import SemanticMap
 
 STEP_M = 0.25
+SWEEP = np.linspace(0.1, 1, 10)[:, None]  # shares of a step at which the agent must fit
 TURN = math.radians(30)
 RADIUS_M = 0.18
 SUCCESS_M = 1.0
