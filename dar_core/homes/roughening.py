@@ -9,19 +9,20 @@ from dar_core.maps.grid import Mask, grow, shrink
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, OUTSIDE, WALL
 
+_NOTICED = {f.TV: 0.4, f.CLOCK: 0.6, f.CUP: 0.5}  # chance that a scan labels one, where it is well below 1
+
 
 def roughen(rng: Generator, home: SemanticMap) -> SemanticMap:
     """Keep only the floor that a robot could reach and a loose box round each object; walls are where those end."""
     labels = home.labels
     objects = np.zeros_like(labels)
     present = np.flatnonzero(np.bincount(labels.ravel())[FIRST_OBJECT:]) + FIRST_OBJECT
-    tables_labelled = rng.random() < 0.3
     for label in present:
-        if label == f.TABLE and not tables_labelled:
-            continue
+        noticed = _NOTICED.get(label, 0.9) if label != f.TABLE else rng.random() < 0.25
         for box in ndimage.find_objects(ndimage.label(labels[::2, ::2] == label)[0]):
-            if rng.random() < 0.93:
-                slack = rng.integers(0, 5, (2, 2))
+            if rng.random() < noticed:
+                looseness = rng.exponential(1.0 if label >= f.BOOK else 3.2)
+                slack = np.rint(looseness * rng.uniform(0.2, 1.8, (2, 2))).clip(max=14).astype(int) - 1
                 objects[tuple(slice(max(2 * s.start - a, 0), 2 * s.stop + b) for s, (a, b) in zip(box, slack))] = label
 
     reached = shrink(labels == FLOOR, int(rng.integers(1, 3)))

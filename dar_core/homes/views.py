@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from dar_core.errors import InputError
 from dar_core.maps.grid import Cell, Mask, as_cell, bounding_box, cells_of, grow, shrink, touching
 from dar_core.maps.semantic_map import SemanticMap, reframe
-from dar_core.maps.vocabulary import FLOOR
+from dar_core.maps.vocabulary import FLOOR, OUTSIDE
 
 RANGE_M = 5.0
 PATCHES = 16  # along the longer side
@@ -79,6 +80,14 @@ def walked_view(rng: Generator, home: SemanticMap, share: float) -> SemanticMap:
         if np.count_nonzero(view.labels == FLOOR) >= enough:
             break
     return view
+
+
+def squared(home: SemanticMap) -> SemanticMap:
+    """The home in the middle of the smallest square that holds it, as the patch protocol frames it."""
+    box = bounding_box(home.labels != OUTSIDE)
+    side = max(span.stop - span.start for span in box)
+    top, left = ((span.start + span.stop - side) // 2 for span in box)
+    return replace(home, position=None).reframed((slice(top, top + side), slice(left, left + side)), OUTSIDE)
 
 
 def patch_side(home: SemanticMap) -> int:

@@ -13,7 +13,7 @@ from torch.utils.data import Dataset
 from dar_core.diffusion.network import NetworkConfig
 from dar_core.homes import views
 from dar_core.homes.furnishing import furnish
-from dar_core.homes.generator import generate_home
+from dar_core.homes.generator import as_ground_floor, generate_plan
 from dar_core.homes.plan import Plan
 from dar_core.homes.roughening import roughen
 from dar_core.maps.canvas import Canvas
@@ -25,9 +25,10 @@ from dar_core.training.mapped import as_mapped
 
 EXAMPLES_PER_HOME = 8
 _PLAN_SHARE, _GIVEN_SHARE = 0.15, 0.03
-_ROUGH_SHARE = 0.28  # of homes, made to look scanned
+_ROUGH_SHARE = 0.4  # of homes, made to look scanned
+_GROUND_FLOOR_SHARE = 0.6  # of those
 _TURNED_SHARE = 0.06  # of examples, at any angle; the rest lie along the axes, as the default turns its input to
-_OBJECTLESS_SHARE = 0.05  # of views, with their objects shown as plain obstacles
+_OBJECTLESS_SHARE = 0.1  # of views, with their objects shown as plain obstacles
 _ROBOT_SHARE = 0.55  # of homes, also seen through the agent's own camera and mapper
 _LOOKS = 12  # moves in a walk
 
@@ -49,24 +50,25 @@ class Examples(Dataset[list[Example]]):
 
     def __getitem__(self, index: int) -> list[Example]:
         rng = np.random.default_rng([self.seed, index])
-        home = self._home(rng)
         rough = rng.random() < _ROUGH_SHARE
+        home = self._home(rng, ground_floor=rough and rng.random() < _GROUND_FLOOR_SHARE)
         if rough and (scan := roughen(rng, home)).area_m2(np.count_nonzero(~scan.blocks_view)) > 12:
             home = scan
         if self.network.architecture == "guided":
             return [self._cropped(rng, home, rng.uniform(0, math.tau)) for _ in range(EXAMPLES_PER_HOME)]
         return list(self._cut(rng, home, rough))
 
-    def _home(self, rng: Generator) -> SemanticMap:
+    def _home(self, rng: Generator, ground_floor: bool) -> SemanticMap:
         draw = rng.random()
         if self.plans and draw < _PLAN_SHARE:
             return furnish(rng, self.plans[int(rng.integers(len(self.plans)))])
         if self.homes and draw > 1 - _GIVEN_SHARE:
             return self.homes[int(rng.integers(len(self.homes)))]
-        return generate_home(rng)
+        plan = generate_plan(rng)
+        return furnish(rng, as_ground_floor(rng, plan) if ground_floor else plan)
 
     def _cut(self, rng: Generator, home: SemanticMap, rough: bool) -> Iterator[Example]:
-        """Five views of two walks, one of patches or a painting, and two with the input blanked."""
+        """Five views of two walks, one of patches or a painting, and two with the input blanked or in patches."""
         for count, by_robot in ((2, False), (3, rng.random() < _ROBOT_SHARE and home.cell_m == CELL_M)):
             walk = list(islice(views.explore(rng, home, rng.uniform(3.5, 5.5)), _LOOKS))
             chosen = sorted((rng.random(count) ** 1.7 * len(walk)).astype(int))
@@ -76,12 +78,14 @@ class Examples(Dataset[list[Example]]):
         patches = rng.random() < 0.5
         view = views.patch_view(rng, home, rng.uniform(0.1, 0.8)) if patches else views.drawn_view(rng, home)
         yield self._windowed(rng, home, view)
+        if rough:  # homes imagined from nothing should be clean ones
+            square = views.squared(home)
+            for share in rng.uniform(0.15, 0.45, 2):
+                yield self._windowed(rng, square, views.patch_view(rng, square, share))
+            return
         canvas = Canvas.fitted(walk[rng.integers(len(walk))], self.network.size, rng.uniform(1.1, 2.0))
         yield self._blanked(home, replace(canvas, angle=self._angle(rng), scale=max(canvas.scale, 0.5)))
-        if rough:  # homes imagined from nothing should be clean ones
-            yield self._windowed(rng, home, walk[0])
-        else:
-            yield self._blanked(home, self._window(rng, home, home, angle=0.0))
+        yield self._blanked(home, self._window(rng, home, home, angle=0.0))
 
     def _angle(self, rng: Generator) -> float:
         return rng.uniform(0, math.tau) if rng.random() < _TURNED_SHARE else 0.0

@@ -40,6 +40,6 @@ def draw_noise(network: Network, count: int, generator: torch.Generator) -> tupl
     share, kind = torch.rand(2, count, generator=generator, device=device)
     if isinstance(network, CompactUNet):
         middle = 0.6 + 0.15 * torch.randn(count, generator=generator, device=device)
-        share = torch.where(kind < 0.08, share, torch.where(kind < 0.18, 0.85 + 0.15 * share, middle))
+        share = torch.where(kind < 0.08, share, torch.where(kind < 0.38, 0.85 + 0.15 * share, middle))
     t = (share * config.timesteps).long().clamp(0, config.timesteps - 1)
     return t, torch.randn(count, config.size, config.size, len(config.classes), generator=generator, device=device)
