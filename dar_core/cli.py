@@ -9,6 +9,7 @@ from dar_core.commands.bench import knowledge as knowledge_benchmark
 from dar_core.commands.bench.biases import biases
 from dar_core.commands.bench.maps import maps
 from dar_core.commands.bench.navigation import navigation
+from dar_core.commands.bench.page import page
 from dar_core.commands.bench.speed import speed
 from dar_core.commands.homes import homes
 from dar_core.commands.imagine import imagine
@@ -26,7 +27,7 @@ dar = typer.Typer(
 for command in (app, imagine, navigate, knowledge, homes, train):
     dar.command()(command)
 bench = typer.Typer(help="Measure it.", no_args_is_help=True)
-for benchmark in (maps, navigation, biases, knowledge_benchmark.knowledge, speed):
+for benchmark in (maps, navigation, biases, knowledge_benchmark.knowledge, speed, page):
     bench.command()(benchmark)
 dar.add_typer(bench, name="bench")
 

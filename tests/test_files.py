@@ -66,9 +66,9 @@ def test_a_bad_map_is_refused_with_its_cause(tmp_path, arrays, cause):
         SemanticMap.load(tmp_path / "bad.npz")
 
 
-def test_a_foreign_png_is_refused(tmp_path):
-    Image.new("RGB", (9, 9)).save(tmp_path / "photo.png")
-    with pytest.raises(InputError, match="not saved by DAR Explorer"):
+def test_a_png_that_is_no_map_is_refused(tmp_path):
+    Image.new("RGB", (9, 9), "red").save(tmp_path / "photo.png")
+    with pytest.raises(InputError, match="colours are not the palette's"):
         SemanticMap.load(tmp_path / "photo.png")
 
 

@@ -42,5 +42,5 @@ def test_the_map_benchmark_puts_copying_near_a_quarter_and_the_model_above_it(da
     example.whole.save("home.npz")
     code, printed = dar("bench maps home.npz --views 4 --workers 1")
     rows = {cells[1].strip(): cells[2:] for line in printed.splitlines() if len(cells := line.split("|")) > 2}
-    model, copied = (float(rows[name][0].split()[0]) for name in ("The model", "Copy the input"))
+    model, copied = (float(rows[name][0].split()[0]) for name in ("default", "Copy the input"))
     assert code == 0 and 15 < copied < 35 < model and rows["Copy the input"][2].strip() == "0.0 ± 0.0"

@@ -1,5 +1,6 @@
 """`dar app`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,8 @@ def app(
     matrix: Matrix = None,
     device: Device = None,
     port: Annotated[int | None, Option(min=1, max=65535, help="Default: the first free one from 7860.")] = None,
+    host: Annotated[str | None, Option(help="The address to listen on. Any but loopback makes the app public.")] = None,
+    public: Annotated[bool, Option("--public", help="Guard against strangers, as behind a proxy.")] = False,
     browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
     habitat_python: options.HabitatPython = None,
     habitat_gpu: options.HabitatGpu = None,
@@ -23,11 +26,16 @@ def app(
     scenes: options.Scenes = None,
     detector: options.Detector = None,
 ) -> None:
-    """Serve the app on this machine."""
+    """Serve the app."""
+    if zero_gpu := os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true"):
+        import spaces  # noqa: F401 - it must come before PyTorch
     from dar_core.reasoning.reasoner import Reasoner
+    from dar_core.ui.hosting import Hosting
     from dar_core.ui.page import serve
+    from dar_core.ui.zero_gpu import on_borrowed_gpu
     from dar_core.worlds.habitat.episodes import read_episodes
 
     habitat = options.habitat_setup(habitat_python, habitat_gpu, detector)
     episodes = read_episodes(habitat_episodes, scenes) if habitat_episodes else []
-    serve(Reasoner.load(checkpoint, matrix, device), habitat, episodes, port, browser)
+    reasoner, hosting = Reasoner.load(checkpoint, matrix, "cpu" if zero_gpu else device), Hosting.of(host, public)
+    serve(reasoner, hosting, habitat, episodes, on_borrowed_gpu(reasoner) if zero_gpu else None, port, browser)

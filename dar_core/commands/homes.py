@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from dar_core.commands.options import check_output
+from dar_core.commands.options import Classes, check_output
 from dar_core.errors import InputError
 
 _SHEET_HOMES, _SHEET_COLUMNS = 48, 6
@@ -26,6 +26,7 @@ def homes(
     plans: Annotated[Path | None, Option(exists=True, file_okay=False, help="Furnish this folder's plans.")] = None,
     view: Annotated[View, Option(help="How to cut the partial view that is saved beside each home.")] = View.walk,
     share: Annotated[float, Option(min=0, max=1, help="How much the partial view shows.")] = 0.35,
+    classes: Classes = "gibson",
     scanned: Annotated[bool, Option("--scanned", help="Roughen the homes, as a robot's scan would.")] = False,
     sheet: Annotated[Path | None, Option(help=f"A .png of the first {_SHEET_HOMES} homes.")] = None,
     source: Annotated[
@@ -40,17 +41,20 @@ def homes(
     import numpy as np
 
     from dar_core.drawing import sheets
+    from dar_core.drawing.colours import coloured
     from dar_core.homes import views
     from dar_core.homes.furnishing import furnish
     from dar_core.homes.generator import generate_home
     from dar_core.homes.plan import Plan
     from dar_core.homes.roughening import roughen
     from dar_core.maps.semantic_map import SemanticMap
+    from dar_core.maps.vocabulary import Vocabulary
     from dar_core.worlds.course import random_starts
     from dar_core.worlds.habitat.export import export_home
     from dar_core.worlds.habitat.world import CLEARANCE_M
 
     check_output(sheet, ".png")
+    vocabulary = Vocabulary.parse(classes)
     plan_files = sorted(plans.glob("*.npz")) if plans else []
     if plans and not plan_files:
         raise InputError(f"{plans} has no .npz plans.")
@@ -61,13 +65,13 @@ def homes(
         rng = np.random.default_rng([seed, index])
         name = f"home-{seed}-{index:04d}"
         if source:
-            home, name = SemanticMap.load(source[index]), source[index].stem
+            home, name = SemanticMap.load(source[index], vocabulary=vocabulary), source[index].stem
             if source[index].parent.samefile(out):
                 raise InputError(f"--out would overwrite {source[index].name}. Choose another folder.")
         elif plans:
-            home = furnish(rng, Plan.load(plan_files[index % len(plan_files)]))
+            home = furnish(rng, Plan.load(plan_files[index % len(plan_files)]), vocabulary)
         else:
-            home = generate_home(rng, area)
+            home = generate_home(rng, area, vocabulary)
         if scanned:
             home = roughen(rng, home)
         home.save(out / f"{name}.npz")
@@ -77,7 +81,7 @@ def homes(
         if habitat:
             export_home(home, random_starts(rng, home, episodes, CLEARANCE_M), out / name, name)
         if index < _SHEET_HOMES:
-            shown.append(home.labels)
+            shown.append(coloured(home.labels, home.vocabulary))
     if sheet:
         sheets.sheet(shown, min(_SHEET_COLUMNS, count)).save(sheet)
     print(f"Wrote {count} homes to {out}.")

@@ -1,25 +1,43 @@
 """`dar imagine`."""
 
 import json
+import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
-from dar_core.commands.options import AsJson, Checkpoint, Device, Matrix, Recipe, check_output, parse_cell
+from dar_core.commands.options import (
+    AsJson,
+    CellSize,
+    Checkpoint,
+    Device,
+    Floor,
+    Matrix,
+    Recipe,
+    check_output,
+    parse_cell,
+    parse_point,
+    vocabulary_of,
+)
 from dar_core.errors import InputError
-
-if TYPE_CHECKING:
-    from dar_core.reasoning.result import Result
 
 
 def imagine(
-    map_file: Annotated[Path, Argument(metavar="MAP", help="An .npz, an .npy, or a PNG that DAR Explorer saved.")],
+    map_file: Annotated[Path, Argument(metavar="MAP", help="Ours, SemExp's, PONI's, a ROS .yaml, or a PNG.")],
     target: Annotated[str | None, Option(help="The class to look for, such as toilet.")] = None,
-    out: Annotated[Path | None, Option(help="A .png picture, or the completed map as .npz or .npy.")] = None,
+    out: Annotated[
+        Path | None,
+        Option(help="A .png picture, or the completed map: .npz, .npy, .yaml for ROS, .pt or .poni.npy for PONI."),
+    ] = None,
     animation: Annotated[Path | None, Option(help="A .gif of the denoising.")] = None,
     position: Annotated[str | None, Option(metavar="ROW,COL", help="The agent's cell. Default: the map's.")] = None,
+    position_m: Annotated[
+        str | None, Option(metavar="X,Y", help="The same, in the map's own metres and frame.")
+    ] = None,
+    floor: Floor = None,
+    cell_m: CellSize = None,
     preset: Recipe = Recipe.default,
     settings: Annotated[Path | None, Option(help="A saved settings file, in place of the preset.")] = None,
     seed: int | None = None,
@@ -35,15 +53,24 @@ def imagine(
     as_json: AsJson = False,
 ) -> None:
     """Complete a partly seen map, and choose where to look for the target."""
-    from dar_core.maps.semantic_map import SemanticMap
+    from dar_core.maps.formats.files import WRITERS
+    from dar_core.maps.opening import Opened
     from dar_core.reasoning.request import Request
     from dar_core.reasoning.settings import PRESETS
 
-    check_output(out, ".png", ".npz", ".npy")
+    check_output(out, *WRITERS)
     check_output(animation, ".gif")
     check_output(save_settings, ".json")
-    seen = SemanticMap.load(map_file)
-    if out is not None and out.exists() and out.samefile(map_file):
+    opened = Opened.read(map_file, vocabulary_of(checkpoint), cell_m)
+    print(opened.describe(seen := opened.floor(floor)), file=sys.stderr)
+    is_ros = out is not None and out.suffix.lower() in (".yaml", ".yml")
+    if out is not None and is_ros and out.with_suffix(".pgm").exists() and not out.exists():
+        raise InputError(f"--out would overwrite the image {out.with_suffix('.pgm').name}. Choose another name.")
+    if (
+        out is not None
+        and out.exists()
+        and (out.samefile(map_file) or (is_ros and out.with_suffix(".pgm").resolve() == map_file.resolve()))
+    ):
         raise InputError(f"--out would overwrite the map {map_file.name}. Choose another name.")
     saved = Request.load(settings) if settings else Request(None, None, PRESETS[preset.value])
     given = {
@@ -58,17 +85,20 @@ def imagine(
     if not (target := target or saved.target):
         raise InputError(f"Give --target, one of: {', '.join(seen.vocabulary.objects)}.")
     seen.vocabulary.label(target)
-    seen = replace(seen, position=parse_cell(position) if position else saved.position or seen.position)
+    start = seen.cell_at(*parse_point(position_m)) if position_m else parse_cell(position) if position else None
+    seen = replace(seen, position=start or saved.position or seen.position)
 
     from rich.console import Console
     from rich.progress import Progress
 
     from dar_core.drawing.film import Film
     from dar_core.drawing.picture import save_picture
+    from dar_core.reasoning.packing import summary
     from dar_core.reasoning.reasoner import Reasoner
     from dar_core.reasoning.result import Denoising
 
-    reasoner, film = Reasoner.load(checkpoint, matrix, device), Film()
+    reasoner = Reasoner.load(checkpoint, matrix, device)
+    film = Film(reasoner.vocabulary)
     padded, offset = reasoner.padded(seen, chosen)
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
@@ -87,29 +117,13 @@ def imagine(
         result.sample().save(out)
     if save_settings:
         Request(result.target, seen.position, chosen).save(save_settings)
-    report = _report(result, offset)
+    report = summary(result, offset)
     if as_json:
         print(json.dumps(report))
     else:
-        print(
-            result.explanation + (f"\nGoal: row {report['goal'][0]}, column {report['goal'][1]}" if result.goal else "")
-        )
+        print(result.explanation)
+        if result.goal:
+            print("Goal: row {}, column {}".format(*report["goal"]))
+            print("In the map's frame: x = {:.2f} m, y = {:.2f} m".format(*report["goal_m"]))
     if animation:
         film.save(str(animation))
-
-
-def _report(result: "Result", offset: tuple[int, int]) -> dict[str, Any]:
-    """Cells are on the grid of the map that was given, which sits at `offset` in the padded one."""
-
-    def cell(padded: tuple[int, int]) -> list[int]:
-        return [padded[0] - offset[0], padded[1] - offset[1]]
-
-    return {
-        "target": result.target,
-        "position": cell(result.position),
-        "goal": result.goal and cell(result.goal),
-        "explanation": result.explanation,
-        "path": [cell(step) for step in result.path],
-        "frontiers": [{"position": cell(each.position), "predicted": each.predicted} for each in result.frontiers],
-        "offset": offset,
-    }

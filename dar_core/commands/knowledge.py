@@ -5,14 +5,14 @@ from typing import Annotated
 
 from typer import Option
 
-from dar_core.commands.options import check_output
+from dar_core.commands.options import Classes, check_output
 
 
 def knowledge(
     out: Annotated[Path, Option(help="The matrix to write, as .json or .csv.")],
     model: Annotated[str, Option(help="The model to ask.")] = "",
     address: Annotated[str, Option(help="An OpenAI-compatible address. Default: $OPENAI_BASE_URL, or OpenAI.")] = "",
-    classes: Annotated[str, Option(help="Object classes, with commas between. Default: Gibson's 15.")] = "",
+    classes: Classes = "gibson",
     chain_of_thought: bool = True,
     positive: Annotated[bool, Option(help="Ask what is likely.")] = True,
     negative: Annotated[bool, Option(help="Ask what is unlikely.")] = True,
@@ -37,19 +37,19 @@ def knowledge(
     from dar_core.knowledge.llm import Llm
     from dar_core.knowledge.matrix import KnowledgeMatrix
     from dar_core.knowledge.questions import Questionnaire
-    from dar_core.maps.vocabulary import GIBSON
-
-    def chosen(**switches: bool) -> tuple[str, ...]:
-        return tuple(name for name, on in switches.items() if on)
+    from dar_core.maps.vocabulary import Vocabulary
 
     check_output(out, ".json", ".csv")
+    vocabulary = Vocabulary.parse(classes or "gibson")
     if count_homes:
-        homes = (generate_home(np.random.default_rng([0, index])) for index in track(range(count_homes), "Counting"))
+        homes = (
+            generate_home(np.random.default_rng([0, index]), vocabulary=vocabulary)
+            for index in track(range(count_homes), "Counting")
+        )
         count_matrix(homes, f"Counted from {count_homes} generated homes.").save(out)
     else:
-        names = tuple(name.strip() for name in classes.split(",") if name.strip()) or GIBSON.objects
-        polarities, relations = chosen(positive=positive, negative=negative), chosen(semantic=semantic, spatial=spatial)
-        questionnaire = Questionnaire(names, chain_of_thought, polarities, relations, repeats)
+        switches = {"positive": positive, "negative": negative, "semantic": semantic, "spatial": spatial}
+        questionnaire = Questionnaire.switched(vocabulary.objects, chain_of_thought, switches, repeats)
         extraction = Extraction(questionnaire, llm := Llm.at(model, address), cache or DEFAULT_CACHE)
         total, left = len(questionnaire.questions), len(extraction.unanswered)
         print(f"{left} requests to {llm.address}; {total - left} answers are already kept.", flush=True)

@@ -20,6 +20,8 @@ def navigate(
     heading: Annotated[float, Option(help="Degrees from the +row axis toward +col.")] = 0.0,
     policy: Annotated[str, Option(help="default, paper, nearest, size or oracle.")] = "default",
     seed: Annotated[int, Option(min=0, max=2**31)] = 0,
+    floor: options.Floor = None,
+    cell_m: options.CellSize = None,
     faults: options.SensorFaults = None,
     record: Annotated[Path | None, Option(help="A .json.gz recording that the Navigate tab replays.")] = None,
     video: Annotated[Path | None, Option(help="An .mp4 of the episode.")] = None,
@@ -36,7 +38,7 @@ def navigate(
 ) -> None:
     """Run one episode. A failed episode is a result, and still exits 0."""
     from dar_core.drawing.video import save_video
-    from dar_core.maps.semantic_map import SemanticMap
+    from dar_core.maps.opening import Opened
     from dar_core.navigation.episode import Outcome, stream_episode
     from dar_core.navigation.policies import make_policy
     from dar_core.navigation.recording import Recording
@@ -50,6 +52,7 @@ def navigate(
     check_output(record, ".gz")
     check_output(video, ".mp4")
     setup, watched = options.habitat_setup(habitat_python, habitat_gpu, detector), bool(record or video)
+    vocabulary = options.vocabulary_of(checkpoint)
     world: World
     if home.suffix.lower() in (".gz", ".json"):
         if target or start or faults:
@@ -57,9 +60,9 @@ def navigate(
         episodes = read_episodes(home, scenes)
         if episode >= len(episodes):
             raise InputError(f"{home.name} has episodes 0 to {len(episodes) - 1}.")
-        world = HabitatWorld(episodes[episode], setup)
+        world = HabitatWorld(episodes[episode], setup, vocabulary)
     else:
-        whole = SemanticMap.load(home)
+        whole = Opened.read(home, vocabulary, cell_m).floor(floor)
         if not target:
             raise InputError(f"Give --target, one of: {', '.join(whole.vocabulary.objects)}.")
         trip = Trip(whole, target, parse_cell(start) if start else None, heading, seed, Faults.parse(faults))

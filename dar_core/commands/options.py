@@ -9,11 +9,17 @@ from typer import Option
 from dar_core.errors import InputError
 
 if TYPE_CHECKING:
+    from dar_core.maps.vocabulary import Vocabulary
     from dar_core.worlds.habitat.process import HabitatSetup
 
 Checkpoint = Annotated[Path | None, Option(help="Weights from `dar train`. Default: the shipped ones.")]
 Matrix = Annotated[Path | None, Option(help="A knowledge matrix. Default: the shipped one.")]
 Device = Annotated[str | None, Option(help="cpu, cuda or mps. Default: a GPU if there is one.")]
+Classes = Annotated[str, Option(help="gibson, hm3d, mp3d, or your own object classes with commas between.")]
+Floor = Annotated[str | None, Option(help="Which floor, of a file that has several. Default: the first.")]
+CellSize = Annotated[
+    float | None, Option(min=0.01, max=1, help="A cell's side in metres, if the file does not say. Default: 0.05.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 SensorFaults = Annotated[
     str | None, Option(help="'typical', or such as missed=0.5,false=0.1,depth_noise=0.01,drift=0.02.")
@@ -41,12 +47,31 @@ def parse_cell(text: str) -> tuple[int, int]:
     return row, col
 
 
+def parse_point(text: str) -> tuple[float, float]:
+    try:
+        x, y = map(float, text.split(","))
+    except ValueError:
+        raise InputError(f"A point is X,Y in metres, such as 1.5,-2, not {text!r}.") from None
+    return x, y
+
+
 def check_output(path: Path | None, *suffixes: str) -> None:
     """Refuse a file name before the work is done, not after."""
     if path is not None:
-        if path.suffix.lower() not in suffixes:
+        if not path.name.lower().endswith(suffixes):
             raise InputError(f"Cannot write {path.name}: its name must end in {' or '.join(suffixes)}.")
         path.parent.mkdir(parents=True, exist_ok=True)
+
+
+def vocabulary_of(checkpoint: Path | None) -> "Vocabulary":
+    """For the shipped weights, this does not wait for PyTorch, so a bad map is refused at once."""
+    from dar_core.maps.vocabulary import GIBSON
+
+    if checkpoint is None:
+        return GIBSON
+    from dar_core.diffusion.checkpoint import load
+
+    return load(checkpoint).config.vocabulary
 
 
 def habitat_setup(python: str | None, gpu: int | None, detector: str | None) -> "HabitatSetup":

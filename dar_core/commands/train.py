@@ -10,6 +10,8 @@ from typing import Annotated
 
 from typer import Option
 
+from dar_core.commands.options import CellSize
+
 _REPORT_EVERY = 50  # steps
 
 
@@ -26,41 +28,74 @@ def train(
     learning_rate: Annotated[float | None, Option(min=0)] = None,
     timesteps: Annotated[int, Option(min=200, max=2000, help="Length of the noise schedule.")] = 1000,
     width: Annotated[float, Option(min=0.125, max=4, help="Multiplies the network's channel counts.")] = 1.0,
+    maps: Annotated[
+        Path | None, Option(exists=True, file_okay=False, help="A folder of your whole maps to train on.")
+    ] = None,
+    generated: Annotated[float, Option(min=0, max=1, help="With --maps, the share of homes that are generated.")] = 0,
+    classes: Annotated[
+        str | None, Option(help="gibson, hm3d, mp3d, or your own with commas between. Default: the maps', or gibson.")
+    ] = None,
+    cell_m: CellSize = None,
     plans: Annotated[Path | None, Option(exists=True, file_okay=False, help="A folder of plans to furnish.")] = None,
     home: Annotated[list[Path] | None, Option(help="A whole home to mix in. Repeat for more.")] = None,
-    start_from: Annotated[Path | None, Option(help="Weights to start from.")] = None,
+    start_from: Annotated[Path | None, Option(help="Weights to start from, or the word shipped.")] = None,
     seed: Annotated[int, Option(min=0, max=2**20)] = 0,
     workers: Annotated[int, Option(min=0, help="Processes that generate homes.")] = max((os.cpu_count() or 1) - 2, 0),
+    save_every: Annotated[float, Option(min=0, help="Seconds between saves.")] = 120,
     compiled: Annotated[bool, Option("--compile", help="Compile the network first. Worth it on a GPU.")] = False,
 ) -> None:
-    """Train a denoiser on generated homes. Ctrl-C saves the run."""
+    """Train a denoiser on generated homes, or on yours. Ctrl-C saves the run."""
     from rich import progress as bars
 
     from dar_core.homes.plan import Plan
-    from dar_core.maps.semantic_map import SemanticMap
+    from dar_core.knowledge.defaults import leave_matrix
+    from dar_core.maps.opening import Opened
+    from dar_core.maps.vocabulary import GIBSON, Vocabulary
+    from dar_core.resources import shipped
+    from dar_core.training.examples import Sources
+    from dar_core.training.folders import likely_vocabulary, read_folder
+    from dar_core.training.log import LossLog
     from dar_core.training.loop import Trainer
     from dar_core.training.presets import PRESETS
     from dar_core.training.preview import preview
 
+    vocabulary = Vocabulary.parse(classes) if classes else likely_vocabulary(maps, GIBSON) if maps else GIBSON
     recipe = PRESETS[preset.value]
     widths = tuple(32 * max(round(channels * width / 32), 1) for channels in recipe.network.widths)
     recipe = replace(
         recipe,
-        network=replace(recipe.network, timesteps=timesteps, widths=widths),
+        network=replace(recipe.network, timesteps=timesteps, widths=widths, classes=vocabulary.classes),
         steps=steps or recipe.steps,
         batch=batch or recipe.batch,
         learning_rate=learning_rate or recipe.learning_rate,
         seed=seed,
     )
-    real_plans = [Plan.load(path) for path in sorted(plans.glob("*.npz"))] if plans else []
-    trainer = Trainer(recipe, out, real_plans, [SemanticMap.load(path) for path in home or ()], start_from, compiled)
-    leader = trainer.accelerator.is_main_process
+    own = read_folder(maps, vocabulary, cell_m) if maps else None
+    sources = Sources(
+        [Plan.load(path) for path in sorted(plans.glob("*.npz"))] if plans else [],
+        [Opened.read(path, vocabulary).floor(None).as_whole() for path in home or ()],
+        own.homes if own else (),
+        generated,
+    )
+    if start_from == Path("shipped") and not start_from.exists():
+        start_from = shipped("checkpoints")
+    trainer = Trainer(recipe, out, sources, start_from, compiled)
+    if leader := trainer.accelerator.is_main_process:
+        log = LossLog(out, trainer.step)
+        leave_matrix(out, vocabulary, sources.maps)
+        if own:
+            print(
+                f"Training on {len(own.homes)} maps, in {vocabulary}.",
+                *(f"Skipped: {why}." for why in own.skipped),
+                sep="\n",
+            )
     stop_signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):  # finish the step first, so that the saved state is whole
         signal.signal(number, lambda received, _: stop_signals.append(received))
 
     columns = (*bars.Progress.get_default_columns(), bars.MofNCompleteColumn())
-    with bars.Progress(*columns, disable=not leader) as display, closing(trainer.run(workers)) as run:
+    run = trainer.run(workers, save_every, lambda: bool(stop_signals))
+    with bars.Progress(*columns, disable=not leader) as display, closing(run):
         task = display.add_task("Starting", total=recipe.steps, completed=trainer.step)
         losses = []
         for progress in run:
@@ -70,15 +105,11 @@ def train(
                 loss = float(sum(losses)) / len(losses)
                 losses.clear()
                 display.update(task, description=f"Loss {loss:.4f}")
-                out.mkdir(parents=True, exist_ok=True)
-                with (out / "loss.csv").open("a", encoding="utf-8") as log:
-                    log.write("step,seconds,loss\n" * (log.tell() == 0))
-                    log.write(f"{progress.step},{trainer.seconds:.1f},{loss:.5f}\n")
+                log.add(progress.step, trainer.seconds, loss)
                 if progress.saved:
-                    preview(trainer.average).save(out / "samples.png")
+                    preview(trainer.average, trainer.examples).save(out / "samples.png")
                     display.console.print(f"Step {progress.step}: loss {loss:.4f}, saved.")
-            if stop_signals:
-                break
+    trainer.accelerator.end_training()
     if leader:
         print(
             f"{'Stopped' if trainer.step < recipe.steps else 'Finished'} at step {trainer.step}. The run is in {out}."

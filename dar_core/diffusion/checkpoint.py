@@ -29,7 +29,8 @@ def save(network: Network, path: Path, training: Mapping[str, Any]) -> None:
     """Write the weights in half precision, with a record of how they were trained."""
     header = {"version": VERSION, "network": asdict(network.config), "training": dict(training)}
     weights = {name: tensor.to("cpu", torch.float16).contiguous() for name, tensor in network.state_dict().items()}
-    save_file(weights, path, {_KEY: json.dumps(header)})
+    save_file(weights, draft := path.with_suffix(".part"), {_KEY: json.dumps(header)})
+    draft.replace(path)
     path.with_suffix(".json").write_text(json.dumps(header, indent=2) + "\n", encoding="utf-8")
 
 

@@ -12,7 +12,7 @@ def best_device() -> torch.device:
 
 def device_named(name: str | None) -> torch.device:
     """The device that a user asked for, or the best one."""
-    best = best_device()
+    best = torch.device("cpu") if name == "cpu" else best_device()
     if name is not None and name.partition(":")[0] not in ("cpu", best.type):
         raise InputError(f"There is no {name} device here. Use {' or '.join(sorted({'cpu', best.type}))}.")
     return torch.device(name) if name else best

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from dar_core.diffusion.schedule import Schedule
-from dar_core.maps.vocabulary import GIBSON
+from dar_core.maps.vocabulary import GIBSON, Vocabulary
 
 Denoise = Callable[[Tensor, int], Tensor]  # x_t and t, to each cell's class probabilities in x_0
 
@@ -26,6 +26,10 @@ class NetworkConfig:
     blocks: int
     timesteps: int = 1000
     classes: tuple[str, ...] = GIBSON.classes
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.classes)
 
 
 class Network(nn.Module, ABC):

@@ -6,7 +6,7 @@ from PIL import ImageColor
 
 from dar_core.maps.grid import Labels, Mask
 from dar_core.maps.palette import palette
-from dar_core.maps.vocabulary import FLOOR, OUTSIDE, UNKNOWN, WALL
+from dar_core.maps.vocabulary import FLOOR, OUTSIDE, UNKNOWN, WALL, Vocabulary
 
 LAYERS = {"belief": "#f0148c", "path": "#0b8f6a", "frontier": "#00a6c8", "ink": "#1c2230", "paper": "#ffffff"}
 IMAGINED = {OUTSIDE: "#ffffff", FLOOR: "#e3e1fb", WALL: "#7f7bbf"}
@@ -19,9 +19,9 @@ def with_belief(rgb: NDArray[np.uint8], belief: Labels) -> NDArray[np.uint8]:
     return np.asarray(rgb + BELIEF_OPACITY[belief][..., None] * (tint - rgb), np.uint8)
 
 
-def coloured(labels: Labels, seen: Mask | None = None) -> NDArray[np.uint8]:
+def coloured(labels: Labels, vocabulary: Vocabulary, seen: Mask | None = None) -> NDArray[np.uint8]:
     """RGB for each cell. Cells outside `seen` are drawn as imagined: lighter, and violet instead of warm."""
-    table = palette()
+    table = palette(vocabulary)
     if seen is None:
         return table[labels]
     faded = table + IMAGINED_FADE * (np.array(ImageColor.getrgb(IMAGINED[FLOOR]), float) - table)

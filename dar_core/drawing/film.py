@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 from dar_core.drawing.colours import LAYERS, coloured
 from dar_core.errors import InputError
 from dar_core.maps.grid import Labels, Mask
-from dar_core.maps.vocabulary import UNKNOWN
+from dar_core.maps.vocabulary import UNKNOWN, Vocabulary
 from dar_core.reasoning.result import Denoising
 
 MAX_FRAMES = 100
@@ -30,6 +30,7 @@ class Frame:
 
 @dataclass
 class Film:
+    vocabulary: Vocabulary
     frames: list[Frame] = field(default_factory=list)
     seen: Mask | None = None
     _jumped: bool = False
@@ -53,7 +54,10 @@ class Film:
         for frame in self.frames:
             page = Image.new("RGB", (2 * _PANEL + _GAP, _PANEL + _HEADER), LAYERS["paper"])
             noisy = f"Noisy map at t = {frame.t + 1}" + " (resampled)" * frame.after_jump
-            panels = ((noisy, coloured(frame.noisy)), ("The model's guess", coloured(frame.guess, self.seen)))
+            panels = (
+                (noisy, coloured(frame.noisy, self.vocabulary)),
+                ("The model's guess", coloured(frame.guess, self.vocabulary, self.seen)),
+            )
             for left, (title, rgb) in zip((0, _PANEL + _GAP), panels, strict=True):
                 page.paste(Image.fromarray(rgb).resize((_PANEL, _PANEL), Image.Resampling.NEAREST), (left, _HEADER))
                 ImageDraw.Draw(page).text((left + 6, _HEADER / 2), title, LAYERS["ink"], font, "lm")

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from dar_core.drawing.colours import IMAGINED, LAYERS, coloured, with_belief
-from dar_core.maps.files import png_note
+from dar_core.maps.formats.native import png_note
 from dar_core.maps.grid import Box, bounding_box
 from dar_core.maps.palette import palette
 from dar_core.maps.vocabulary import FLOOR, OUTSIDE, UNKNOWN, WALL
@@ -27,7 +27,7 @@ def save_picture(result: Result, path: Path, sample: int = 0, layers: Collection
 def picture(result: Result, sample: int = 0, layers: Collection[str] = DEFAULT_LAYERS) -> Image.Image:
     seen, labels = result.seen, result.completed[sample]
     box = bounding_box((labels != OUTSIDE) & (labels != UNKNOWN), seen.cells(0.75))
-    rgb = coloured(labels[box], seen.known[box])
+    rgb = coloured(labels[box], seen.vocabulary, seen.known[box])
     if "belief" in layers:
         rgb = with_belief(rgb, result.relative_belief[box])
     zoom = _SIDE / max(rgb.shape[:2])
@@ -35,13 +35,14 @@ def picture(result: Result, sample: int = 0, layers: Collection[str] = DEFAULT_L
     plan = Image.fromarray(rgb).resize(size, Image.Resampling.NEAREST)
     _mark(ImageDraw.Draw(plan), result, box, zoom, layers)
 
+    colours = palette(seen.vocabulary)
     present = [int(label) for label in np.unique(labels) if label not in (OUTSIDE, FLOOR, WALL, UNKNOWN)]
-    keys = [("seen floor", tuple(palette()[FLOOR])), ("seen wall", tuple(palette()[WALL]))]
+    keys = [("seen floor", tuple(colours[FLOOR])), ("seen wall", tuple(colours[WALL]))]
     keys += [
         ("imagined floor", ImageColor.getrgb(IMAGINED[FLOOR])),
         ("imagined wall", ImageColor.getrgb(IMAGINED[WALL])),
     ]
-    keys += [(seen.vocabulary.classes[label], tuple(palette()[label])) for label in present]
+    keys += [(seen.vocabulary.classes[label], tuple(colours[label])) for label in present]
     keys += [(name, ImageColor.getrgb(LAYERS[name])) for name in ("belief", "path") if name in layers]
     width = max(plan.width, 700) + 2 * _MARGIN + _LEGEND
     caption = textwrap.wrap(result.explanation, width // 16)

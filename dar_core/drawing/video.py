@@ -33,12 +33,12 @@ def save_video(recording: Recording, path: Path) -> None:
     size = _CAMERA + _MAP, (_HEIGHT + _BAR) * len(recording.lanes)
     writer = imageio_ffmpeg.write_frames(str(path), size, fps=_FPS, quality=6, output_params=["-preset", "veryfast"])
     writer.send(None)
-    for rows in zip(*(_frames(lane, recording.target, box, count) for lane in recording.lanes)):
+    for rows in zip(*(_frames(lane, recording, box, count) for lane in recording.lanes)):
         writer.send(np.concatenate(rows))
     writer.close()
 
 
-def _frames(lane: Lane, target: str, box: Box, count: int) -> Iterator[np.ndarray]:
+def _frames(lane: Lane, recording: Recording, box: Box, count: int) -> Iterator[np.ndarray]:
     def framed(grid: Json, fill: int) -> Labels:
         rows, cols = (slice(span.start - at, span.stop - at) for span, at in zip(box, origin_of(grid)))
         return reframe(unpack(grid), (rows, cols), fill)
@@ -57,7 +57,8 @@ def _frames(lane: Lane, target: str, box: Box, count: int) -> Iterator[np.ndarra
             imagined, belief = framed(thought["samples"][0], UNKNOWN), framed(thought["glow"], 0)
         seen = framed(shot["map"], UNKNOWN)
         known = seen != UNKNOWN
-        rgb = with_belief(coloured(np.where(known, seen, imagined), known), belief * ~known * (not shot["seesTarget"]))
+        rgb = coloured(np.where(known, seen, imagined), recording.vocabulary, known)
+        rgb = with_belief(rgb, belief * ~known * (not shot["seesTarget"]))
         page = Image.new("RGB", (_CAMERA + _MAP, _HEIGHT + _BAR), LAYERS["paper"])
         page.paste(Image.open(io.BytesIO(base64.b64decode(shot["colour"]))).resize((_CAMERA, _HEIGHT)), (0, _BAR))
         plan = Image.fromarray(rgb).resize((round(width * zoom), round(height * zoom)), Image.Resampling.NEAREST)
@@ -69,7 +70,7 @@ def _frames(lane: Lane, target: str, box: Box, count: int) -> Iterator[np.ndarra
         if shot["goal"]:
             pen.circle(at(*shot["goal"]), 7, None, LAYERS["belief"], 3)
         pen.regular_polygon((trail[-1], 10), 3, math.degrees(heading) + 180, LAYERS["path"], "white")
-        caption = f"{lane.policy}: find the {target}.  Step {shot['step']}, {shot['walked']:.1f} m walked."
+        caption = f"{lane.policy}: find the {recording.target}.  Step {shot['step']}, {shot['walked']:.1f} m walked."
         if shot is lane.shots[-1] and (end := lane.outcome):
             caption += f"  Found, SPL {end['spl']:.2f}." if end["success"] else f"  Failed: {end['cause']}."
         pen.text((14, _BAR / 2), caption, LAYERS["ink"], _FONT, "lm")

@@ -1,55 +1,51 @@
-"""The map benchmark: completion under the protocol of the paper's Table I, and the looks of completed walks."""
+"""Completion under the protocol of the paper's Table I: a quarter of 16 × 16 patches is shown."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
-from pathlib import Path
-from zlib import crc32
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.random import Generator
 from scipy import ndimage
 
 from dar_core.evaluation.harness import table
-from dar_core.evaluation.looks import looks
-from dar_core.evaluation.model import Model
 from dar_core.evaluation.statistics import estimate
-from dar_core.homes.views import patch_view, walked_view
-from dar_core.maps.grid import Labels, Mask
+from dar_core.homes.views import patch_view, squared
+from dar_core.maps.grid import Labels, Mask, as_cell, cells_of
 from dar_core.maps.packing import Json
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FIRST_OBJECT, UNKNOWN
+from dar_core.reasoning.reasoner import Reasoner
 from dar_core.reasoning.settings import Settings
-from dar_core.worlds.course import GOALS
 
-_SHOWN, _WALKED = 0.25, 0.3  # shares of the patches, and of the floor
-_FAULTS = {"specks": "Furniture in specks", "cut_off": "Floor cut off", "open_edge": "Edge open to the outside"}
-
-
-@dataclass(frozen=True)
-class View:
-    home: Path
-    number: int
-    settings: Settings
-    model: Model
+_SHOWN = 0.25
+_BASELINES = ("Nearest seen cell", "Copy the input")
 
 
-def measure(view: View) -> Json:
-    home, reasoner = SemanticMap.load(view.home), view.model.reasoner()
-    rng = np.random.default_rng([view.settings.seed, view.number, crc32(view.home.stem.encode())])
-    settings = replace(view.settings, seed=int(rng.integers(2**31)), samples=1)
-    target, patches = GOALS[view.number % len(GOALS)], patch_view(rng, home, _SHOWN)
+def measure(rng: Generator, home: SemanticMap, reasoner: Reasoner, settings: Settings) -> Json:
+    """IoU and recall on the whole map and on its hidden cells, for the first sample and for the samples' vote."""
+    home = squared(home)
+    patches = patch_view(rng, home, _SHOWN)
     closest = ndimage.distance_transform_edt(~patches.known, return_distances=False, return_indices=True)
-    completions = {
-        "The model": reasoner.reason(patches, target, settings=settings).completed[0],
-        "Nearest seen cell": patches.labels[tuple(closest)],
-        "Copy the input": patches.labels,
+    samples = _completed(reasoner, patches, settings)
+    votes = np.array([(samples == label).sum(axis=0) for label in range(len(home.vocabulary))])
+    guesses = {
+        "sample": samples[0],
+        "vote": votes.argmax(axis=0),
+        **dict(zip(_BASELINES, (patches.labels[tuple(closest)], patches.labels))),
     }
-    everywhere = np.ones(home.shape, bool)
-    scores = {
-        name: [*_overlap(guess, home.labels, everywhere), *_overlap(guess, home.labels, ~patches.known)]
-        for name, guess in completions.items()
+    regions = (np.ones(home.shape, bool), ~patches.known)
+    return {
+        name: [x for among in regions for x in _overlap(guess, home.labels, among)] for name, guess in guesses.items()
     }
-    walked, _ = reasoner.padded(walked_view(rng, home, _WALKED), settings)
-    return {"scores": scores, **asdict(looks(walked, reasoner.reason(walked, target, settings=settings).completed[0]))}
+
+
+def _completed(reasoner: Reasoner, seen: SemanticMap, settings: Settings) -> Labels:
+    """A home that is larger than the window takes several, each placed toward a corner that is still empty."""
+    target, position = seen.vocabulary.objects[0], (seen.shape[0] // 2, seen.shape[1] // 2)
+    samples = reasoner.reason(seen, target, position, settings).completed
+    while len(empty := cells_of(samples[0] == UNKNOWN)):
+        corner = as_cell(empty[np.abs(empty - position).sum(axis=1).argmax()])
+        samples = np.where(samples == UNKNOWN, reasoner.reason(seen, target, corner, settings).completed, samples)
+    return samples
 
 
 def _overlap(guess: Labels, truth: Labels, among: Mask) -> tuple[float, float]:
@@ -61,16 +57,19 @@ def _overlap(guess: Labels, truth: Labels, among: Mask) -> tuple[float, float]:
     return float(both / max(union, 1)), float(np.isin(classes, said).sum() / max(len(classes), 1))
 
 
-def report(rows: Sequence[Json]) -> str:
-    completion = table(
-        ("75% of patches hidden", "IoU", "Recall", "IoU, hidden cells", "Recall, hidden cells"),
+def report(by_recipe: Mapping[str, Sequence[Json]]) -> str:
+    first = next(iter(by_recipe.values()))
+    scores = {}
+    for name, rows in by_recipe.items():
+        scores[name] = [row["sample"] for row in rows]
+        if any(row["vote"] != row["sample"] for row in rows):
+            scores[f"{name}, the samples' vote"] = [row["vote"] for row in rows]
+    scores |= {name: [row[name] for row in first] for name in _BASELINES}
+    nearest = np.array(scores[_BASELINES[0]])[:, 0]
+    return table(
+        ("75% of patches hidden", "IoU", "Recall", "IoU, hidden cells", "Recall, hidden cells", "IoU less nearest's"),
         [
-            (name, *(estimate(column).text(1, 100) for column in np.transpose([row["scores"][name] for row in rows])))
-            for name in rows[0]["scores"]
+            (name, *(estimate(column).text(1, 100) for column in (*np.transpose(each), np.array(each)[:, 0] - nearest)))
+            for name, each in scores.items()
         ],
     )
-    pooled = {title: np.sum([row[key] for row in rows], axis=0) for key, title in _FAULTS.items()}
-    faults = table(
-        ("Imagined after a walk", "Share"), [(title, f"{a / max(b, 1):.1%}") for title, (a, b) in pooled.items()]
-    )
-    return f"{len(rows)} views.\n\n{completion}\n\n{faults}"

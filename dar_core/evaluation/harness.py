@@ -1,21 +1,24 @@
-"""Runs a benchmark's cases over local cores. Each result is logged as it arrives, so a rerun does only the rest."""
+"""Runs a benchmark's cases. Each result is logged as it arrives, so a rerun does only the rest."""
 
 import json
-import multiprocessing
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
 from typing import Any, TypeVar
 
 from dar_core.errors import InputError
+from dar_core.evaluation.processes import Processes
 from dar_core.maps.packing import Json
 
 Case = TypeVar("Case")
 
 
 def run_cases(
-    cases: Mapping[str, Case], measure: Callable[[Case], Json], folder: Path, conditions: Json, workers: int
+    cases: Mapping[str, Case],
+    measure: Callable[[Case], Json],
+    folder: Path,
+    conditions: Json,
+    processes: Processes | None,
 ) -> Iterator[tuple[str, Json]]:
     """Every case's name and result, in the order that they finish. `conditions` is all else that decides them."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -23,8 +26,9 @@ def run_cases(
     done = _logged(log, conditions)
     yield from ((name, row) for name, row in done.items() if name in cases)
     waiting = {name: case for name, case in cases.items() if name not in done}
+    rows = processes.run(waiting, measure) if processes else ((name, measure(case)) for name, case in waiting.items())
     with log.open("a", encoding="utf-8") as file:
-        for name, row in _measured(waiting, measure, workers):
+        for name, row in rows:
             line = json.dumps([name, row])
             print(line, file=file, flush=True)
             yield name, json.loads(line)[1]
@@ -40,24 +44,6 @@ def _logged(log: Path, conditions: Json) -> dict[str, Json]:
         if len(lines) <= 1:
             print(header, file=file)
     return dict(json.loads(line) for line in lines[1:])
-
-
-def _measured(cases: Mapping[str, Case], measure: Callable[[Case], Json], workers: int) -> Iterator[tuple[str, Json]]:
-    if workers == 1 or len(cases) < 2:
-        yield from ((name, measure(case)) for name, case in cases.items())
-        return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _use_one_thread)
-    try:
-        names = {pool.submit(measure, case): name for name, case in cases.items()}
-        yield from ((names[future], future.result()) for future in as_completed(names))
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _use_one_thread() -> None:
-    import torch
-
-    torch.set_num_threads(1)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:

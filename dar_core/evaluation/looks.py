@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from dar_core.homes.furniture import BOOK, TYPICAL_M
 from dar_core.maps.grid import Labels, Mask, touching
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, OUTSIDE, UNKNOWN
@@ -32,13 +31,15 @@ class Looks:
 
 def looks(seen: SemanticMap, completed: Labels) -> Looks:
     imagined, floor = ~seen.known, completed == FLOOR
-    specks, oversized, furniture = np.zeros((3, *seen.shape), bool)
+    specks, oversized, furniture, sizeable = np.zeros((4, *seen.shape), bool)
     for label in np.unique(completed[(completed >= FIRST_OBJECT) & (completed != UNKNOWN)]).tolist():
         pieces, _ = ndimage.label(completed == label)
         areas = (np.bincount(pieces.ravel()) * seen.cell_m**2)[pieces] * (pieces > 0)
-        oversized |= areas > _OVERSIZED * max(math.prod(TYPICAL_M[label]), 0.25)
+        thing = seen.vocabulary.thing(label)
+        oversized |= areas > _OVERSIZED * max(thing.area_m2, 0.25)
         furniture |= pieces > 0
-        if label < BOOK:
+        if not thing.is_small:
+            sizeable |= pieces > 0
             specks |= (pieces > 0) & (areas < SPECK_M2 - 1e-9)
     regions, _ = ndimage.label(floor)
     anchors = regions[seen.labels == FLOOR]
@@ -49,7 +50,7 @@ def looks(seen: SemanticMap, completed: Labels) -> Looks:
         return int(np.count_nonzero(faulty & among & imagined)), int(np.count_nonzero(among & imagined))
 
     return Looks(
-        specks=counts(specks, furniture & (completed < BOOK)),
+        specks=counts(specks, sizeable),
         oversized=counts(oversized, furniture),
         cut_off=counts(~reached, floor),
         open_edge=counts(touching(completed == OUTSIDE), edge),

@@ -2,9 +2,12 @@
 
 import hashlib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
+from dar_core.maps.opening import Opened
+from dar_core.maps.semantic_map import SemanticMap
+from dar_core.maps.vocabulary import Vocabulary
 from dar_core.reasoning.reasoner import Reasoner
 
 
@@ -13,6 +16,15 @@ class Model:
     checkpoint: Path | None = None
     matrix: Path | None = None
     device: str | None = None
+
+    @classmethod
+    def of(cls, checkpoint: Path | None, matrix: Path | None, device: str | None) -> "Model":
+        """With absolute paths, since a worker may start in another folder."""
+        return cls(checkpoint and checkpoint.resolve(), matrix and matrix.resolve(), device)
+
+    def home(self, path: Path) -> SemanticMap:
+        """A whole map, in the checkpoint's classes."""
+        return _home(path, self.reasoner().vocabulary)
 
     def reasoner(self) -> Reasoner:
         return _loaded(self)
@@ -24,6 +36,11 @@ class Model:
         for weight in reasoner.network.parameters():
             digest.update(weight.float().cpu().numpy().tobytes())
         return digest.hexdigest()[:12]
+
+
+@lru_cache(maxsize=4)
+def _home(path: Path, vocabulary: Vocabulary) -> SemanticMap:
+    return Opened.read(path, vocabulary).floor(None).as_whole()
 
 
 @cache

@@ -6,12 +6,16 @@ from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from dar_core.documents import read_document, write_document
+import numpy as np
+
+from dar_core.documents import read_document
 from dar_core.errors import InputError
+from dar_core.evaluation.distortions import DISTORTIONS, carried
 from dar_core.evaluation.harness import table
 from dar_core.evaluation.model import Model
-from dar_core.evaluation.statistics import estimate, proportion
+from dar_core.evaluation.statistics import estimate, proportion, ratio
 from dar_core.evaluation.suites import Task
+from dar_core.evaluation.walker import stroll
 from dar_core.maps.packing import Json, pack_home
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.navigation.episode import run_episode
@@ -20,10 +24,9 @@ from dar_core.worlds.course import Course
 from dar_core.worlds.faults import Faults
 from dar_core.worlds.habitat.episodes import HabitatEpisode
 from dar_core.worlds.habitat.process import HabitatError, HabitatSetup
-from dar_core.worlds.habitat.world import HabitatWorld
+from dar_core.worlds.habitat.world import CLEARANCE_M, HabitatWorld
 from dar_core.worlds.simulator import Simulator
-from dar_core.worlds.trip import Trip
-from dar_core.worlds.world import World
+from dar_core.worlds.world import RADIUS_M, World
 
 VERSION = 1
 
@@ -38,6 +41,8 @@ class Trial:
     faults: Faults
     habitat: HabitatSetup | None
     model: Model
+    walker: bool = False
+    distortion: str | None = None
 
 
 def measure(trial: Trial) -> Json:
@@ -48,35 +53,43 @@ def measure(trial: Trial) -> Json:
 
 
 def _measure(trial: Trial) -> Json:
-    task, world = trial.task, _open(trial)
-    outcome = asdict(run_episode(world, make_policy(trial.policy, world, trial.model.reasoner, trial.seed)))
+    task = trial.task
+    if isinstance(task.source, HabitatEpisode):
+        world: World = HabitatWorld(task.source, trial.habitat or HabitatSetup(), trial.model.reasoner().vocabulary)
+    else:
+        assert task.start is not None
+        home = trial.model.home(task.source)
+        start, heading_deg = carried(trial.distortion, home, task.start, task.heading_deg)
+        clearance_m = home.cell_m if trial.walker else CLEARANCE_M if trial.habitat else RADIUS_M
+        try:
+            course = _course(home, task.target, trial.distortion, clearance_m)
+            start = course.start_near(start)
+        except InputError as error:
+            if trial.distortion:  # it has walled the target in, for every policy alike
+                return {"impossible": str(error)}
+            raise InputError(f"{task.name}, episode {task.number}: {error}") from None
+        if trial.habitat:
+            world = HabitatWorld.of_home(course, start, heading_deg, trial.habitat)
+        else:
+            world = Simulator(course, None, start, heading_deg, trial.faults, trial.seed, shaded=False)
+    policy = make_policy(trial.policy, world, trial.model.reasoner, trial.seed)
+    outcome = asdict(stroll(course, start, policy) if trial.walker else run_episode(world, policy))
     del outcome["trail"]
     episode = {"home": task.name, "number": task.number, "target": world.target, "policy": trial.policy}
     return {**episode, "start": task.start, "heading_deg": task.heading_deg, "seed": trial.seed, **outcome}
 
 
-def _open(trial: Trial) -> World:
-    task = trial.task
-    if isinstance(task.source, HabitatEpisode):
-        return HabitatWorld(task.source, trial.habitat or HabitatSetup())
-    course = _course(task.source, task.target)
-    if trial.habitat:
-        return Trip(course.home, task.target, task.start, task.heading_deg, trial.seed, trial.faults).open(
-            trial.habitat
-        )
-    return Simulator(course, None, task.start, task.heading_deg, trial.faults, trial.seed, shaded=False)
-
-
 @lru_cache(maxsize=8)
-def _course(home: Path, target: str) -> Course:
-    return Course(SemanticMap.load(home), target)
+def _course(home: SemanticMap, target: str, distortion: str | None, clearance_m: float) -> Course:
+    if distortion:
+        home = DISTORTIONS[distortion](np.random.default_rng(0), home, home.vocabulary.label(target))
+    return Course(home, target, clearance_m)
 
 
-def save_results(path: Path, rows: Sequence[Json], tasks: Sequence[Task], conditions: Json) -> None:
-    """The homes go in too, so that each row can be opened in the Navigate tab on any machine."""
+def packed_homes(tasks: Sequence[Task], model: Model) -> Json:
+    """They go into the results, so that each row can be opened in the Navigate tab on any machine."""
     files = {task.name: task.source for task in tasks if isinstance(task.source, Path)}
-    homes = {name: pack_home(SemanticMap.load(file)) for name, file in files.items()}
-    write_document(path, "navigation results", VERSION, {"conditions": conditions, "rows": rows, "homes": homes})
+    return {name: pack_home(model.home(file)) for name, file in files.items()}
 
 
 def load_results(path: Path) -> Json:
@@ -117,6 +130,18 @@ def report(rows: Sequence[Json], policies: Sequence[str]) -> str:
         table(header, lines),
         "Failures:\n" + "\n".join(failures),
     ]
+    if "oracle" in policies[1:] and len(hidden) > 1:
+        spl = {
+            name: np.array([row["spl"] for row, lead in zip(own, first) if not lead["seen_from_start"]])
+            for name, own in by_policy.items()
+        }
+        if rivals := [name for name in policies[1:] if name != "oracle"]:
+            best = max(rivals, key=lambda name: spl[name].mean())
+            share = ratio(spl["oracle"] - spl[policies[0]], spl["oracle"] - spl[best])
+            parts.append(
+                f"With the target hidden, {policies[0]} falls short of the oracle by {share.mean:.2f} "
+                f"({share.low:.2f} to {share.high:.2f}) of what {best}, the best of the rest, does."
+            )
     if gaps := [abs(row["spl"] - row["simulator_spl"]) for row in rows if row["simulator_spl"] is not None]:
         parts.append(f"Our SPL and Habitat's differ by at most {max(gaps):.1e} in any episode.")
     return "\n\n".join(parts)

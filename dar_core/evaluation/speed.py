@@ -1,21 +1,57 @@
-"""Speed, as ratios between things timed in the same run."""
+"""Speed and memory, as ratios between things measured in the same run."""
 
 import statistics
 import time
-from collections.abc import Callable
+import tracemalloc
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
 
 import numpy as np
+from scipy import ndimage
 
+from dar_core.evaluation import usual
 from dar_core.evaluation.harness import table
-from dar_core.homes.examples import example_names, load_example
+from dar_core.homes.examples import ExampleHome, example_names, load_example
+from dar_core.maps.grid import as_cell, cells_of
+from dar_core.maps.packing import Json
 from dar_core.maps.semantic_map import SemanticMap
-from dar_core.navigation.episode import run_episode
+from dar_core.navigation.agent import Agent
+from dar_core.navigation.episode import Moment, stream_episode
 from dar_core.navigation.policies import nearest_frontier
 from dar_core.reasoning.reasoner import Reasoner
 from dar_core.reasoning.settings import Settings
+from dar_core.worlds.course import Course
 from dar_core.worlds.simulator import Simulator
 
 _LARGER = 10  # times the cells
+_STEPS, _EPISODES = 8, 4
+_RECIPES = {
+    "Settings.paper()": Settings.paper(),
+    "Settings.paper_short()": Settings.paper_short(),
+    "Settings()": Settings(),
+    "Settings.navigation()": Settings.navigation(),
+}
+
+
+@dataclass(frozen=True)
+class Timing:
+    what: str
+    repeats: int
+
+
+def parts(repeats: int) -> dict[str, Timing]:
+    """Each part holds both sides of its ratios, so that a resumed run never compares across two."""
+    return {what: Timing(what, repeats) for what in ("recipes", "step", "mapping", "size")}
+
+
+def measure(reasoner: Reasoner, timing: Timing) -> Json:
+    example = load_example(example_names()[0], reasoner.vocabulary)
+    example = replace(example, seen=reasoner.padded(example.seen, Settings())[0])
+    reasoner.reason(example.seen, example.target)
+    part = {"recipes": _recipes, "step": _step, "mapping": _mapping, "size": _size}[timing.what]
+    return part(reasoner, example, timing.repeats)
 
 
 def seconds(work: Callable[[], object], repeats: int) -> float:
@@ -28,32 +64,99 @@ def seconds(work: Callable[[], object], repeats: int) -> float:
     return statistics.median(times)
 
 
-def report(reasoner: Reasoner, repeats: int) -> str:
-    """Markdown. The paper's full recipe is timed once, and everything else `repeats` times."""
-    example = load_example(example_names()[0])
-    seen, _ = reasoner.padded(example.seen, Settings())
-    rows, cols = (slice(0, round(side * np.sqrt(_LARGER))) for side in seen.shape)
+def _reasoning(reasoner: Reasoner, seen: SemanticMap, target: str, settings: Settings) -> Callable[[], object]:
+    return lambda: reasoner.reason(seen, target, settings=settings)
 
-    def reasoning(settings: Settings, times: int = repeats, on: SemanticMap = seen) -> float:
-        return seconds(lambda: reasoner.reason(on, example.target, settings=settings), times)
 
-    reasoning(Settings(), 1)
-    paper, default = reasoning(Settings.paper(), 1), reasoning(Settings())
-    timed = {
-        "`Settings.paper()`": (paper, 1),
-        "`Settings.paper_short()`": (reasoning(Settings.paper_short()), 1),
-        "`Settings()`": (default, Settings().samples),
-        "`Settings.navigation()`": (reasoning(Settings.navigation()), Settings.navigation().samples),
+def _recipes(reasoner: Reasoner, example: ExampleHome, repeats: int) -> Json:
+    return {
+        name: seconds(
+            _reasoning(reasoner, example.seen, example.target, each), 1 if each == Settings.paper() else repeats
+        )
+        for name, each in _RECIPES.items()
     }
-    lines = [(name, f"{taken:.3f}", maps, f"{paper * maps / taken:.0f}×") for name, (taken, maps) in timed.items()]
-    larger = reasoning(Settings(), on=seen.reframed((rows, cols))) / default
 
-    def episode() -> int:
-        return run_episode(Simulator(example.whole, example.target, shaded=False), nearest_frontier()).steps
 
-    step_ms = 1000 * seconds(episode, repeats) / episode()
-    return (
-        table(("Recipe", "Seconds a call", "Maps a call", "Speed a map, against the paper's"), lines)
-        + f"\n\nOn {reasoner.device.type}. A grid with {_LARGER} times the cells takes {larger:.1f} times as long. "
-        f"A simulator step with mapping and planning takes {step_ms:.1f} ms."
+def _step(reasoner: Reasoner, example: ExampleHome, repeats: int) -> Json:
+    """Ours is a whole `reason` call divided by its steps, so the framing and the goal count against it."""
+    if find_spec("diffusers") is None:
+        return {}
+    row: Json = {"our_weights": usual.weights(reasoner.network), "seconds": {}}
+    for samples in (1, Settings().samples):
+        theirs, row["their_weights"] = usual.diffusers_repaint(reasoner.network, samples, _STEPS)
+        theirs()
+        ours = _reasoning(reasoner, example.seen, example.target, Settings(samples=samples, steps=_STEPS))
+        row["seconds"][samples] = [seconds(work, repeats) / _STEPS for work in (ours, theirs)]
+    return row
+
+
+def _mapping(reasoner: Reasoner, example: ExampleHome, repeats: int) -> Json:
+    """Both sides are fed the same recorded frames. Ours chooses its frontiers and its actions too."""
+    courses = [Course(each.whole, each.target) for each in map(load_example, example_names()[:_EPISODES])]
+    streams = (stream_episode(Simulator(course, shaded=False), nearest_frontier()) for course in courses)
+    episodes = [[record for record in stream if isinstance(record, Moment)][:-1] for stream in streams]
+
+    def ours() -> Iterator[object]:
+        for course, moments in zip(courses, episodes):
+            agent = Agent(course.target, nearest_frontier(), Simulator.margins, course.home.vocabulary)
+            for moment in moments:
+                agent.perceive(moment.observation, moment.action)
+                yield agent.decide()
+
+    def theirs() -> Iterator[object]:
+        for course, moments in zip(courses, episodes):
+            planner = usual.WholeMapPlanner(course.home, as_cell(cells_of(course.goal)[0]))
+            yield from (planner.step(moment.observation) for moment in moments)
+
+    steps = sum(map(len, episodes))
+    return {"seconds": [seconds(lambda work=work: deque(work(), 0), repeats) / steps for work in (ours, theirs)]}  # type: ignore[misc]
+
+
+def _size(reasoner: Reasoner, example: ExampleHome, repeats: int) -> Json:
+    """Time, and the peak of NumPy's memory. The network's own does not depend on the map."""
+    seen, zoom = example.seen, np.sqrt(_LARGER)
+    assert seen.position is not None
+    rows, cols = (slice(0, round(side * zoom)) for side in seen.shape)
+    finer = ndimage.zoom(seen.labels, zoom, order=0, mode="nearest")
+    maps = {
+        "base": seen,
+        "more empty canvas": seen.reframed((rows, cols)),
+        "finer cells": replace(
+            seen, labels=finer, cell_m=seen.cell_m / zoom, position=as_cell(np.multiply(seen.position, zoom))
+        ),
+    }
+    row = {}
+    for name, each in maps.items():
+        work = _reasoning(reasoner, each, example.target, Settings())
+        tracemalloc.start()
+        work()
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        row[name] = [seconds(work, repeats), peak]
+    return row
+
+
+def report(rows: Json) -> str:
+    """Markdown, from each part's row."""
+    paper, step, sizes = rows["recipes"]["Settings.paper()"], rows["step"], dict(rows["size"])
+    recipes = [
+        (f"`{name}`", f"{taken:.3f}", _RECIPES[name].samples, f"{paper * _RECIPES[name].samples / taken:,.0f}×")
+        for name, taken in rows["recipes"].items()
+    ]
+    pairs = {f"Sampling, a batch of {samples}": pair for samples, pair in step.get("seconds", {}).items()}
+    pairs["Mapping and planning"] = rows["mapping"]["seconds"]
+    steps = [(name, f"{1000 * a:.1f}", f"{1000 * b:.1f}", f"{b / a:.1f}×") for name, (a, b) in pairs.items()]
+    base = sizes.pop("base")
+    larger = [
+        (name.capitalize(), *(f"{ratio:.1f}×" for ratio in np.divide(each, base))) for name, each in sizes.items()
+    ]
+    return "\n\n".join(
+        [
+            table(("Recipe", "Seconds a call", "Maps a call", "Speed a map, against the paper's"), recipes),
+            table(("A step", "Ours, ms", "The usual way, ms", "Speed"), steps),
+            f"Our network has {step['our_weights'] / 1e6:.1f} M weights, and the `UNet2DModel` {step['their_weights'] / 1e6:.1f} M."
+            if step
+            else "Install diffusers to time its sampling step too.",
+            table((f"{_LARGER} times the cells, as", "Time", "Peak memory"), larger),
+        ]
     )

@@ -35,3 +35,11 @@ def proportion(outcomes: ArrayLike) -> Estimate:
     centre = (share + z * z / (2 * count)) / (1 + z * z / count)
     margin = z * math.sqrt(share * (1 - share) / count + z * z / (4 * count * count)) / (1 + z * z / count)
     return Estimate(share, max(centre - margin, 0), min(centre + margin, 1), count)
+
+
+def ratio(above: ArrayLike, below: ArrayLike) -> Estimate:
+    """The ratio of two paired means, with the delta method's interval."""
+    top, bottom = np.asarray(above, float), np.asarray(below, float)
+    scale = float(bottom.mean()) or math.nan
+    value = top.mean() / scale
+    return estimate(value + (top - value * bottom) / scale)

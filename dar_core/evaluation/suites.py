@@ -1,7 +1,8 @@
 """Sets of navigation episodes."""
 
 import json
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -19,6 +20,7 @@ from dar_core.worlds.world import RADIUS_M
 
 Item = TypeVar("Item")
 _DRAWN = 20
+_MAX_MB = 64
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,12 @@ class Task:
 
 
 def tasks_in(
-    files: Sequence[Path], each: int | None, seed: int, for_habitat: bool = False, scenes: Path | None = None
+    files: Sequence[Path],
+    load: Callable[[Path], SemanticMap],
+    each: int | None,
+    seed: int,
+    for_habitat: bool = False,
+    scenes: Path | None = None,
 ) -> list[Task]:
     """A map's episodes are in the `.episodes.jsonl` beside it or, if there is none, drawn from the seed."""
     if len({file.name for file in files}) < len(files):
@@ -44,16 +51,16 @@ def tasks_in(
     tasks: list[Task] = []
     for file in map(Path.resolve, files):
         if file.suffix.lower() == ".gz":
-            episodes = enumerate(read_episodes(file, scenes))
+            episodes = enumerate(read_episodes(file, scenes and scenes.resolve()))
             tasks += spread([Task(episode, file.name, n, episode.category) for n, episode in episodes], each)
         elif (listed := file.with_suffix(".episodes.jsonl")).exists():
             tasks += spread(list(_read(file, listed)), each)
         else:
             rng = np.random.default_rng([seed, crc32(file.stem.encode())])
-            starts = random_starts(
-                rng, SemanticMap.load(file), each or _DRAWN, CLEARANCE_M if for_habitat else RADIUS_M
-            )
+            starts = random_starts(rng, load(file), each or _DRAWN, CLEARANCE_M if for_habitat else RADIUS_M)
             tasks += [Task(file, file.stem, n, course.target, *rest) for n, (course, *rest) in enumerate(starts)]  # type: ignore[arg-type]
+    if not tasks:
+        raise InputError("There are no episodes to run.")
     return tasks
 
 
@@ -63,12 +70,20 @@ def spread(items: list[Item], count: int | None) -> list[Item]:
 
 
 def _read(home: Path, listed: Path) -> Iterator[Task]:
-    for number, line in enumerate(listed.read_text("utf-8-sig").splitlines()):
+    if listed.stat().st_size > _MAX_MB << 20:
+        raise InputError(f"Cannot load {listed.name}: it is over the limit of {_MAX_MB} MB.")
+    try:
+        lines = listed.read_text("utf-8-sig").splitlines()
+    except UnicodeDecodeError:
+        raise InputError(f"Cannot load {listed.name}: it is not UTF-8. Save it as UTF-8.") from None
+    for number, line in enumerate(lines):
         if line.strip():
             try:
-                entry = json.loads(line)
+                entry = {key.strip().lower(): value for key, value in json.loads(line).items()}
+                if not math.isfinite(heading_deg := float(entry["heading_deg"])):
+                    raise ValueError(heading_deg)
                 start = int(entry["row"]), int(entry["col"])
-                yield Task(home, home.stem, number, str(entry["target"]), start, float(entry["heading_deg"]))
-            except (ValueError, KeyError, TypeError):
+                yield Task(home, home.stem, number, str(entry["target"]), start, heading_deg)
+            except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
                 needs = "an episode is a JSON object with target, row, col and heading_deg"
                 raise InputError(f"{listed.name}, line {number + 1}: {needs}.") from None

@@ -7,16 +7,17 @@ from numpy.random import Generator
 from scipy import ndimage
 
 from dar_core.homes import furniture as f
+from dar_core.homes.extras import add_extras
 from dar_core.homes.placing import Site, central, near, opposite
 from dar_core.homes.plan import Fixture, Plan, Room, cells
 from dar_core.maps.grid import Labels, bounding_box
 from dar_core.maps.semantic_map import SemanticMap
-from dar_core.maps.vocabulary import FLOOR, OUTSIDE, WALL
+from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, GIBSON, OUTSIDE, WALL, Vocabulary
 
 _CONTEXT = cells(0.6)  # how far past a room the placing looks, to keep its doorways passable
 
 
-def furnish(rng: Generator, plan: Plan) -> SemanticMap:
+def furnish(rng: Generator, plan: Plan, vocabulary: Vocabulary = GIBSON) -> SemanticMap:
     """A whole home from a plan. Fixtures that the plan already has stay where they are."""
     shell = plan.shell
     assert shell.rooms is not None
@@ -41,8 +42,12 @@ def furnish(rng: Generator, plan: Plan) -> SemanticMap:
                 if studio:
                     _lounge(site)
                 _ornaments(site, kind)
-    opaque = np.isin(items, (f.TALL, f.FRIDGE, OUTSIDE))
-    return SemanticMap(np.where(items == f.TALL, np.uint8(WALL), items), opaque=opaque, rooms=shell.rooms)
+                add_extras(site, kind, vocabulary)
+    table = np.arange(256, dtype=np.uint8)
+    for code in FIRST_OBJECT + np.flatnonzero(np.bincount(items.ravel())[FIRST_OBJECT:]):
+        table[code] = f.label_for(int(code), vocabulary) or WALL
+    opaque = np.isin(items, (*f.BLOCKS_VIEW, OUTSIDE))
+    return SemanticMap(table[items], opaque=opaque, rooms=shell.rooms, vocabulary=vocabulary)
 
 
 def _equip_fixtures(rng: Generator, items: Labels, plan: Plan, rooms: Labels) -> None:
@@ -110,7 +115,7 @@ def _kitchen(site: Site) -> None:
     if _maybe(site, 0.6):
         site.place(f.counter(rng, rng.uniform(0.8, 2.0), [f.OVEN] * _maybe(site, 0.3)), 0.7, corner=1, cost=near(last))
     if site.area_m2 > 12 and _maybe(site, 0.3):
-        island = f.topped(rng, f.block(f.LOW, rng.uniform(1.2, 2.0), 0.75), 0.5, f.BOTTLE, f.VASE, f.CUP)
+        island = f.topped(rng, f.block(f.COUNTER, rng.uniform(1.2, 2.0), 0.75), 0.5, f.BOTTLE, f.VASE, f.CUP)
         site.place(island, 0.7, on_wall=False, around_m=0.7)
     elif site.area_m2 > 8.5 and _maybe(site, 0.45):
         _table(site)
@@ -123,7 +128,7 @@ def _bedroom(site: Site) -> None:
     bed = bed or site.place(f.bed(rng, False), 0.3, corner=0.5) or site.place(f.block(f.BED, 2.0, 0.95), corner=0.5)
     if _maybe(site, 0.85):
         for width_m in (rng.uniform(1.3, 2.4), 1.0):
-            if site.place(f.block(f.TALL, width_m, 0.6), corner=1):
+            if site.place(f.block(f.WARDROBE, width_m, 0.6), corner=1):
                 break
     if bed and _maybe(site, 0.45):
         site.place(f.tv_on_stand(rng), 0.4, cost=opposite(bed, 1.4, 4.0), turns=[(bed.turn + 2) % 4])
@@ -138,9 +143,9 @@ def _bathroom(site: Site) -> None:
     if (site.items[site.room] != FLOOR).any():  # a real plan's bathroom comes fitted
         return
     if site.area_m2 > 3.2:
-        tub = _maybe(site, 0.55) and site.place(f.block(f.LOW, rng.uniform(1.5, 1.75), 0.75), 0.6, corner=1)
+        tub = _maybe(site, 0.55) and site.place(f.block(f.BATHTUB, rng.uniform(1.5, 1.75), 0.75), 0.6, corner=1)
         if not tub:
-            site.place(f.block(f.LOW, rng.uniform(0.8, 1.1), 0.8), 0.5, corner=1)
+            site.place(f.block(f.SHOWER, rng.uniform(0.8, 1.1), 0.8), 0.5, corner=1)
     toilet = site.place(f.toilet(rng), 0.45, corner=-0.5) or site.place(f.toilet(rng), 0.2)
     if not site.place(f.basin(rng), 0.45, corner=-0.4, cost=near(toilet, 0.6)):
         site.place(f.block(f.SINK, 0.45, 0.35), 0.3, cost=near(toilet))
@@ -161,7 +166,7 @@ def _store(site: Site) -> None:
 
 def _hall(site: Site) -> None:
     if _maybe(site, 0.35):
-        site.place(f.block(f.TALL, site.rng.uniform(0.8, 1.8), 0.5), 0.9, corner=1)
+        site.place(f.block(f.WARDROBE, site.rng.uniform(0.8, 1.8), 0.5), 0.9, corner=1)
 
 
 def _ornaments(site: Site, kind: Room) -> None:

@@ -6,33 +6,32 @@ from scipy import ndimage
 
 from dar_core.homes.plan import cells
 from dar_core.maps.grid import Labels
-from dar_core.maps.vocabulary import GIBSON
+from dar_core.maps.vocabulary import GIBSON, Vocabulary, spelling
 
-Piece = Labels  # object labels, or one of the three values below
+Piece = Labels  # Gibson's object labels, or the values below
 EMPTY, LOW, TALL = 0, 2, 254  # LOW and TALL have no class; a camera sees over LOW
 
 CHAIR, COUCH, PLANT, BED, TOILET, TV, TABLE, OVEN, SINK, FRIDGE, BOOK, CLOCK, VASE, CUP, BOTTLE = (
     GIBSON.label(name) for name in GIBSON.objects
 )
 
-# Width and depth in metres of a typical piece of each class.
-TYPICAL_M = {
-    CHAIR: (0.5, 0.5),
-    COUCH: (2.0, 0.9),
-    PLANT: (0.45, 0.45),
-    BED: (1.5, 2.05),
-    TOILET: (0.45, 0.7),
-    TV: (1.0, 0.2),
-    TABLE: (1.4, 0.9),
-    OVEN: (0.6, 0.6),
-    SINK: (0.6, 0.45),
-    FRIDGE: (0.7, 0.7),
-    BOOK: (0.4, 0.2),
-    CLOCK: (0.3, 0.15),
-    VASE: (0.2, 0.2),
-    CUP: (0.15, 0.15),
-    BOTTLE: (0.15, 0.15),
-}
+# Furniture that Gibson has no class for. Under a vocabulary that lacks its name too, it is LOW or TALL.
+_NAMES = (
+    *("table", "cabinet", "cabinet", "chest_of_drawers", "counter", "bathtub", "shower", "picture", "cushion"),
+    *("stool", "towel", "fireplace", "gym_equipment", "seating", "clothes"),
+)
+_CODES = range(200, 200 + len(_NAMES))
+LOW_TABLE, CABINET, WARDROBE, DRAWERS, COUNTER, BATHTUB, SHOWER, PICTURE, CUSHION = _CODES[:9]
+STOOL, TOWEL, FIREPLACE, GYM, SEATING, CLOTHES = _CODES[9:]
+BLOCKS_VIEW = (TALL, WARDROBE, FRIDGE)
+
+
+def label_for(code: int, vocabulary: Vocabulary) -> int | None:
+    """The label that a piece's value has in a vocabulary. A coffee table is a "table", but no "dining-table"."""
+    if code not in _CODES:
+        return vocabulary.find(GIBSON.classes[code]) if code < len(GIBSON) else None
+    label = vocabulary.find(name := _NAMES[_CODES.index(code)])
+    return label if label and spelling(vocabulary.classes[label]) == spelling(name) else None
 
 
 def block(value: int, width_m: float, depth_m: float) -> Piece:
@@ -47,7 +46,7 @@ def oval(value: int, width_m: float, depth_m: float) -> Piece:
 
 
 def typical(rng: Generator, label: int) -> Piece:
-    width_m, depth_m = np.array(TYPICAL_M[label]) * rng.uniform(0.88, 1.15)
+    width_m, depth_m = np.array(GIBSON.thing(label)[:2]) * rng.uniform(0.88, 1.15)
     return (oval if label in (PLANT, VASE) else block)(label, width_m, depth_m)
 
 
@@ -83,7 +82,7 @@ def topped(rng: Generator, surface: Piece, chance: float, *labels: int) -> Piece
 def bed(rng: Generator, double: bool) -> Piece:
     frame = block(BED, rng.uniform(1.4, 1.9) if double else rng.uniform(0.9, 1.2), rng.uniform(1.95, 2.2))
     width_m = rng.uniform(0.35, 0.5)
-    left, right = (topped(rng, block(LOW, width_m, 0.4), 0.2, BOOK, CLOCK, CUP) for _ in range(2))
+    left, right = (topped(rng, block(DRAWERS, width_m, 0.4), 0.2, BOOK, CLOCK, CUP) for _ in range(2))
     arrangements = ((left, frame, right), (left, frame), (frame, right), (frame,))
     return in_a_row(*arrangements[rng.choice(4, p=[0.6, 0.1, 0.1, 0.2] if double else [0.05, 0.3, 0.3, 0.35])])
 
@@ -97,7 +96,7 @@ def couch(rng: Generator, longest_m: float) -> Piece:
     if corner:
         put(group, block(COUCH, depth_m, rng.uniform(1.5, 1.85)), 0, 0)
     if longest_m > 2 and rng.random() < 0.65:
-        table = topped(rng, block(LOW, rng.uniform(0.7, 1.0), 0.5), 0.35, BOOK, VASE, CUP)
+        table = topped(rng, block(LOW_TABLE, rng.uniform(0.7, 1.0), 0.5), 0.35, BOOK, VASE, CUP)
         put(group, table, cells(depth_m + 0.45), cells(depth_m + 0.4) if corner else None)
     return group[: np.flatnonzero(group.any(axis=1))[-1] + 1, :: rng.choice([-1, 1])]
 
@@ -111,7 +110,7 @@ def tv_on_stand(rng: Generator) -> Piece:
     screen = block(TV, rng.uniform(0.75, 1.3), rng.choice([0.15, 0.2, 0.25]))
     if rng.random() < 0.25:
         return screen
-    return put(block(LOW, rng.uniform(1.3, 1.8), 0.4), screen, int(rng.integers(1, 3)))
+    return put(block(CABINET, rng.uniform(1.3, 1.8), 0.4), screen, int(rng.integers(1, 3)))
 
 
 def dining_set(rng: Generator, seats_a_side: int, against_wall: bool = False) -> Piece:
@@ -136,7 +135,7 @@ def dining_set(rng: Generator, seats_a_side: int, against_wall: bool = False) ->
 def desk(rng: Generator) -> Piece:
     width_m = rng.uniform(1.0, 1.5)
     group = put(block(EMPTY, width_m, 1.05), block(CHAIR, 0.5, 0.5), cells(rng.uniform(0.4, 0.55)))
-    top = topped(rng, block(LOW, width_m, 0.6), 0.4, BOOK, CUP)
+    top = topped(rng, block(LOW_TABLE, width_m, 0.6), 0.4, BOOK, CUP)
     if rng.random() < 0.45:
         put(top, block(TV, 0.6, 0.2), 2)
     return put(group, top, 0)
@@ -149,7 +148,7 @@ def bookcase(rng: Generator) -> Piece:
 
 def sideboard(rng: Generator) -> Piece:
     return topped(
-        rng, block(LOW, rng.uniform(0.7, 1.5), rng.uniform(0.35, 0.45)), 0.55, VASE, VASE, CLOCK, BOOK, BOTTLE
+        rng, block(CABINET, rng.uniform(0.7, 1.5), rng.uniform(0.35, 0.45)), 0.55, VASE, VASE, CLOCK, BOOK, BOTTLE
     )
 
 
@@ -162,18 +161,20 @@ def basin(rng: Generator) -> Piece:
     bowl = typical(rng, SINK)
     if rng.random() < 0.6:
         return bowl
-    return in_a_row(topped(rng, block(LOW, 0.25, 0.5), 0.4, BOTTLE, CUP), bowl, block(LOW, 0.15, 0.5))
+    return in_a_row(topped(rng, block(COUNTER, 0.25, 0.5), 0.4, BOTTLE, CUP), bowl, block(COUNTER, 0.15, 0.5))
 
 
 def counter(rng: Generator, length_m: float, appliances: list[int]) -> Piece:
     """A run of kitchen units of this length, with worktop between the appliances and any fridge at one end."""
     units = [
-        put(block(LOW, 0.7, 0.6), typical(rng, SINK), 2) if label == SINK else block(label, TYPICAL_M[label][0], 0.6)
+        put(block(COUNTER, 0.7, 0.6), typical(rng, SINK), 2)
+        if label == SINK
+        else block(label, GIBSON.thing(label).width_m, 0.6)
         for label in sorted(rng.permutation(appliances), key=lambda label: label == FRIDGE)
     ]
     spare_m = max(length_m - sum(unit.shape[1] for unit in units) / cells(1), 0)
     shares = rng.dirichlet(np.full(len(units) + (FRIDGE not in appliances), 3.0))
-    tops = [block(LOW, spare_m * share, 0.6) for share in shares]
+    tops = [block(COUNTER, spare_m * share, 0.6) for share in shares]
     tops = [topped(rng, top, 0.3 * (top.shape[1] > 6), BOTTLE, CUP) for top in tops]
     run = [piece for pair in zip(tops, units) for piece in pair] + tops[len(units) :]
     return in_a_row(*run)[:, :: rng.choice([-1, 1])]

@@ -12,14 +12,15 @@ from dar_core.homes.layout import arrange
 from dar_core.homes.plan import Plan, Room
 from dar_core.homes.walls import build
 from dar_core.maps.semantic_map import SemanticMap
+from dar_core.maps.vocabulary import GIBSON, Vocabulary
 
 AREA_RANGE_M2 = (25.0, 250.0)
 _GROUND_FLOOR_USES = (Room.LIVING, Room.LIVING, Room.DINING, Room.STUDY, Room.OTHER, Room.CORRIDOR, Room.BEDROOM)
 
 
-def generate_home(rng: Generator, area_m2: float | None = None) -> SemanticMap:
+def generate_home(rng: Generator, area_m2: float | None = None, vocabulary: Vocabulary = GIBSON) -> SemanticMap:
     """A furnished home within 15% of `area_m2`. By default the area is drawn at random, most often near 90 m²."""
-    return furnish(rng, generate_plan(rng, area_m2))
+    return furnish(rng, generate_plan(rng, area_m2), vocabulary)
 
 
 def as_ground_floor(rng: Generator, plan: Plan) -> Plan:

@@ -1,27 +1,28 @@
 """Making a clean home look as if a robot had scanned it."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import Generator
 from scipy import ndimage
 
-from dar_core.homes import furniture as f
 from dar_core.maps.grid import Mask, grow, shrink
 from dar_core.maps.semantic_map import SemanticMap
-from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, OUTSIDE, WALL
+from dar_core.maps.vocabulary import FLOOR, OUTSIDE, WALL
 
-_NOTICED = {f.TV: 0.4, f.CLOCK: 0.6, f.CUP: 0.5}  # chance that a scan labels one, where it is well below 1
+_NOTICED = {"tv": 0.4, "clock": 0.6, "cup": 0.5}  # chance that a scan labels one, where it is well below 1
 
 
 def roughen(rng: Generator, home: SemanticMap) -> SemanticMap:
     """Keep only the floor that a robot could reach and a loose box round each object; walls are where those end."""
-    labels = home.labels
+    labels, vocabulary = home.labels, home.vocabulary
     objects = np.zeros_like(labels)
-    present = np.flatnonzero(np.bincount(labels.ravel())[FIRST_OBJECT:]) + FIRST_OBJECT
-    for label in present:
-        noticed = _NOTICED.get(label, 0.9) if label != f.TABLE else rng.random() < 0.25
+    for name in home.objects:
+        label = vocabulary.label(name)
+        noticed = _NOTICED.get(name, 0.9) if name != "dining-table" else rng.random() < 0.25
         for box in ndimage.find_objects(ndimage.label(labels[::2, ::2] == label)[0]):
             if rng.random() < noticed:
-                looseness = rng.exponential(1.0 if label >= f.BOOK else 3.2)
+                looseness = rng.exponential(1.0 if vocabulary.thing(label).is_small else 3.2)
                 slack = np.rint(looseness * rng.uniform(0.2, 1.8, (2, 2))).clip(max=14).astype(int) - 1
                 objects[tuple(slice(max(2 * s.start - a, 0), 2 * s.stop + b) for s, (a, b) in zip(box, slack))] = label
 
@@ -33,7 +34,7 @@ def roughen(rng: Generator, home: SemanticMap) -> SemanticMap:
     rough = np.where(grow(inside, 2), WALL, OUTSIDE).astype(np.uint8)
     rough[floor] = FLOOR
     np.copyto(rough, objects, where=objects > 0)
-    return SemanticMap(rough, home.cell_m, opaque=~inside | (rough == f.FRIDGE))
+    return replace(home, labels=rough, opaque=~inside | (rough == vocabulary.find("refrigerator")), rooms=None)
 
 
 def _ripples(rng: Generator, shape: tuple[int, int], period: int = 8) -> np.ndarray:

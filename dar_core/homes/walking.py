@@ -1,5 +1,7 @@
 """Walking to a chosen spot in a whole home, and seeing what lies on the way."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from dar_core.errors import InputError
@@ -23,4 +25,4 @@ def walk(home: SemanticMap, seen: SemanticMap, to: Cell) -> SemanticMap:
     eye = Eye(home)
     for cell in way[:: home.cells(_LOOK_EVERY_M)]:
         eye.look(cell)
-    return SemanticMap(np.where(eye.seen, home.labels, seen.labels), home.cell_m, way[0], vocabulary=home.vocabulary)
+    return replace(seen, labels=np.where(eye.seen, home.labels, seen.labels), position=way[0])

@@ -74,11 +74,25 @@ class KnowledgeMatrix:
             reasons=reasons,
         )
 
+    def narrowed_to(self, vocabulary: Vocabulary) -> "KnowledgeMatrix | None":
+        """The part that a smaller vocabulary needs, or None if some of its classes are not here."""
+        kept = [index for index, name in enumerate(self.classes) if vocabulary.find(name)]
+        if len(kept) != len(vocabulary.objects):
+            return None
+        part, classes = np.ix_(kept, kept), tuple(self.classes[index] for index in kept)
+        return replace(self, classes=classes, semantic=self.semantic[part], spatial=self.spatial[part]).in_terms_of(
+            vocabulary
+        )
+
     @classmethod
     def load(cls, path: str | Path) -> "KnowledgeMatrix":
         """Read a `.json` or a `.csv`."""
         path = Path(path)
         fields = tables.read_csv(path) if path.suffix.lower() == ".csv" else read_document(path, "matrix", VERSION)
+        return cls.from_fields(fields, path.name)
+
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any], origin: str) -> "KnowledgeMatrix":
         try:
             classes = tuple(map(str, fields["classes"]))
             semantic, spatial = (
@@ -87,21 +101,25 @@ class KnowledgeMatrix:
             reasons = {key: {k: str(v) for k, v in each.items()} for key, each in fields.get("reasons", {}).items()}
             weight, prompts = float(fields.get("spatial_weight", 0.5)), dict(fields.get("prompts", {}))
             return cls(
-                classes, semantic, spatial, str(fields.get("source", f"From {path.name}.")), weight, prompts, reasons
+                classes, semantic, spatial, str(fields.get("source", f"From {origin}.")), weight, prompts, reasons
             )
         except KeyError as error:
-            raise InputError(f"Cannot load {path.name}: {error} is missing.") from None
-        except (TypeError, ValueError, AttributeError) as error:
-            raise InputError(f"Cannot load {path.name}: {error}") from None
+            raise InputError(f"Cannot load {origin}: {error} is missing.") from None
+        except (TypeError, ValueError, AttributeError, OverflowError) as error:
+            raise InputError(f"Cannot load {origin}: {error}") from None
 
-    def save(self, path: str | Path) -> None:
-        """Write a `.json`, or a `.csv` of the scores and the weight."""
+    @property
+    def fields(self) -> dict[str, Any]:
         fields: dict[str, Any] = {"source": self.source, "spatial_weight": self.spatial_weight, "classes": self.classes}
         for name in RELATIONS:
             fields[name] = {
                 row: dict(zip(self.classes, scores)) for row, scores in zip(self.classes, getattr(self, name).tolist())
             }
+        return {**fields, "prompts": self.prompts, "reasons": self.reasons}
+
+    def save(self, path: str | Path) -> None:
+        """Write a `.json`, or a `.csv` of the scores and the weight."""
         if Path(path).suffix.lower() == ".csv":
-            tables.write_csv(Path(path), fields)
+            tables.write_csv(Path(path), self.fields)
         else:
-            write_document(path, "matrix", VERSION, {**fields, "prompts": self.prompts, "reasons": self.reasons})
+            write_document(path, "matrix", VERSION, self.fields)

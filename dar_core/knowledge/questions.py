@@ -80,6 +80,12 @@ class Questionnaire:
         if self.repeats not in range(1, _MOST_REPEATS + 1):
             raise InputError(f"Repeats must be a whole number from 1 to {_MOST_REPEATS}.")
 
+    @classmethod
+    def switched(cls, classes: tuple[str, ...], thought: bool, on: Mapping[str, bool], repeats: int) -> "Questionnaire":
+        """`on` has a switch for each polarity and each relation."""
+        polarities, relations = (tuple(name for name in names if on[name]) for names in (cls.polarities, RELATIONS))
+        return cls(classes, thought, polarities, relations, repeats)
+
     @property
     def templates(self) -> dict[tuple[str, str], str]:
         lead = _THINK if self.chain_of_thought else _ANSWER

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dar_core.errors import InputError
-from dar_core.maps.files import MAX_SIDE
+from dar_core.maps.formats.common import MAX_SIDE
 from dar_core.maps.grid import Cell, Labels
 from dar_core.maps.semantic_map import SemanticMap
-from dar_core.maps.vocabulary import Vocabulary
+from dar_core.maps.vocabulary import GIBSON, Vocabulary
 
 Json = dict[str, Any]
 
@@ -35,10 +35,12 @@ def origin_of(grid: Json) -> Cell:
 
 
 def pack_home(home: SemanticMap, origin: Cell = (0, 0)) -> Json:
-    return {"cellM": home.cell_m, "truth": pack(home.labels, origin), "opaque": pack(home.blocks_view, origin)}
+    grids = {"truth": pack(home.labels, origin), "opaque": pack(home.blocks_view, origin)}
+    return {"cellM": home.cell_m, "classes": home.vocabulary.classes, **grids}
 
 
-def unpack_home(home: Json, vocabulary: Vocabulary) -> SemanticMap:
+def unpack_home(home: Json) -> SemanticMap:
+    vocabulary = Vocabulary(tuple(home.get("classes", GIBSON.classes)))
     return SemanticMap(unpack(home["truth"]), home["cellM"], opaque=unpack(home["opaque"]) > 0, vocabulary=vocabulary)
 
 

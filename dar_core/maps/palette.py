@@ -1,41 +1,33 @@
-"""The colour of each label.
+"""The colour of each label."""
 
-Any two objects' colours differ by at least 11 in CIEDE2000, under normal vision and under simulated
-protanopia, deuteranopia and tritanopia.
-"""
+from functools import cache
+from itertools import chain, count
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ImageColor
 
-from dar_core.maps.vocabulary import GIBSON, UNKNOWN
+from dar_core.maps.catalogue import CATALOGUE
+from dar_core.maps.vocabulary import FIRST_OBJECT, UNKNOWN, Vocabulary
 
-COLOURS = {
-    "outside": "#ffffff",
-    "floor": "#f1e7d3",
-    "wall": "#343a46",
-    "chair": "#eb8f02",
-    "couch": "#0062c1",
-    "potted plant": "#0d9577",
-    "bed": "#bc89ad",
-    "toilet": "#66b1f9",
-    "tv": "#cf4e00",
-    "dining-table": "#9c634d",
-    "oven": "#91002f",
-    "sink": "#52ebff",
-    "refrigerator": "#7e73ff",
-    "book": "#30065b",
-    "clock": "#c8ff15",
-    "vase": "#6d4f7b",
-    "cup": "#ecc58c",
-    "bottle": "#003910",
-}
-UNKNOWN_COLOUR = "#d5dae3"
+_OUTSIDE_FLOOR_WALL = ("#ffffff", "#f1e7d3", "#343a46")
+_UNKNOWN = "#d5dae3"
+_GOLDEN_DEGREES = 137.5
 
 
-def palette() -> NDArray[np.uint8]:
-    """A (256, 3) table from label to RGB."""
+@cache
+def palette(vocabulary: Vocabulary) -> NDArray[np.uint8]:
+    """A read-only (256, 3) table from label to RGB. A class with no colour of its own gets one that is free."""
+    own = [vocabulary.thing(label).colour for label in range(FIRST_OBJECT, len(vocabulary))]
+    spare = chain(
+        (thing.colour for thing in CATALOGUE.values() if thing.colour and thing.colour not in own),
+        (f"hsl({turn * _GOLDEN_DEGREES % 360}, 65%, {35 + 15 * (turn % 3)}%)" for turn in count()),
+    )
+    colours: list[str] = list(_OUTSIDE_FLOOR_WALL)
+    for colour in own:
+        colours.append(colour if colour and colour not in colours else next(spare))
     table = np.zeros((256, 3), np.uint8)
-    table[: len(GIBSON)] = [ImageColor.getrgb(COLOURS[name]) for name in GIBSON.classes]
-    table[UNKNOWN] = ImageColor.getrgb(UNKNOWN_COLOUR)
+    table[: len(colours)] = [ImageColor.getrgb(colour) for colour in colours]
+    table[UNKNOWN] = ImageColor.getrgb(_UNKNOWN)
+    table.flags.writeable = False
     return table

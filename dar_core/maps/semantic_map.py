@@ -1,19 +1,24 @@
 """A top-down grid of class labels."""
 
 import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, SupportsFloat
+from typing import Any, SupportsFloat, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dar_core.errors import InputError
-from dar_core.maps import files
-from dar_core.maps.grid import Box, Cell, Labels, Mask
-from dar_core.maps.vocabulary import GIBSON, OUTSIDE, UNKNOWN, WALL, Vocabulary
+from dar_core.maps.formats import files
+from dar_core.maps.formats.common import Hints
+from dar_core.maps.frame import Frame, Point
+from dar_core.maps.grid import Box, Cell, Labels, Mask, bounding_box
+from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, GIBSON, OUTSIDE, UNKNOWN, WALL, Vocabulary
 
 CELL_RANGE_M = (0.01, 1.0)
+Floor = TypeVar("Floor")
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +26,8 @@ class SemanticMap:
     """Labels by (row, col), with 255 where nothing has been seen.
 
     `position` is the agent's cell. A whole home may also say which cells block a camera's view
-    (`opaque`) and which kind of room each is in (`rooms`).
+    (`opaque`) and which kind of room each is in (`rooms`). The default `frame` is that of a picture:
+    x runs right and y up, from the lower left corner.
     """
 
     labels: Labels
@@ -30,12 +36,15 @@ class SemanticMap:
     opaque: Mask | None = None
     rooms: Labels | None = None
     vocabulary: Vocabulary = GIBSON
+    frame: Frame = None  # type: ignore[assignment]
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "labels", _checked_labels(np.asarray(self.labels), self.vocabulary))
         low, high = CELL_RANGE_M
         if not low <= self.cell_m <= high:
             raise InputError(f"cell_m is {self.cell_m:g}, but cells must be {low:g} to {high:g} metres wide.")
+        if self.frame is None:
+            object.__setattr__(self, "frame", Frame(y=self.shape[0] * self.cell_m))
         if self.position is not None:
             object.__setattr__(self, "position", self.checked_cell(self.position))
         for name, layer in (("opaque", self.opaque), ("rooms", self.rooms)):
@@ -43,16 +52,18 @@ class SemanticMap:
                 raise InputError(f"{name} has shape {layer.shape}, but labels has {self.shape}.")
 
     @classmethod
-    def load(cls, path: str | Path) -> "SemanticMap":
-        """Read an `.npz`, an `.npy` of labels, or a PNG that this package saved."""
-        path = Path(path)
-        try:
-            return cls(**files.read(path))
-        except InputError as error:
-            raise InputError(f"Cannot load {path.name}: {error}") from error
+    def load(
+        cls, path: str | Path, floor: int | str | None = None, cell_m: float = 0.05, vocabulary: Vocabulary = GIBSON
+    ) -> "SemanticMap":
+        """Read any layout in docs/formats.md. `cell_m` and `vocabulary` serve a file that does not give its own.
+
+        Of a file with several floors, `floor` names one. The default is the first.
+        """
+        with naming(Path(path)):
+            return cls(**choose_floor(files.read(Path(path), Hints(vocabulary, cell_m)).floors, floor))
 
     def save(self, path: str | Path) -> None:
-        """Write an `.npz`, an indexed `.png`, or the bare labels as `.npy`."""
+        """Write `.npz`, `.png`, bare labels (`.npy`), a ROS map (`.yaml`, `.zip`) or a PONI tensor (`.pt`, `.poni.npy`)."""
         files.write(Path(path), vars(self))
 
     @property
@@ -62,6 +73,18 @@ class SemanticMap:
     @property
     def known(self) -> Mask:
         return np.not_equal(self.labels, UNKNOWN)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether nothing is unknown, and no floor runs off the edge."""
+        edges = self.labels[[0, -1]], self.labels[:, [0, -1]]
+        return bool(self.known.all()) and not any((edge == FLOOR).any() for edge in edges)
+
+    @property
+    def objects(self) -> list[str]:
+        """The object classes that the map holds."""
+        counts = np.bincount(self.labels[self.labels >= FIRST_OBJECT], minlength=256)
+        return [name for label, name in enumerate(self.vocabulary.objects, FIRST_OBJECT) if counts[label]]
 
     @property
     def blocks_view(self) -> Mask:
@@ -76,6 +99,14 @@ class SemanticMap:
 
     def area_m2(self, cells: SupportsFloat) -> float:
         return float(cells) * self.cell_m**2
+
+    def metres(self, cell: Cell) -> Point:
+        """The middle of a cell, as (x, y) in the map's own frame."""
+        return self.frame.metres(cell[0] + 0.5, cell[1] + 0.5, self.cell_m)
+
+    def cell_at(self, x: float, y: float) -> Cell:
+        """The cell that holds a point of the map's own frame."""
+        return self.checked_cell(self.frame.point(x, y, self.cell_m))
 
     def checked_cell(self, cell: Any) -> Cell:
         """`cell` as a pair of ints, if it is on the map."""
@@ -92,7 +123,30 @@ class SemanticMap:
     def masked(self, seen: Mask, position: Cell | None = None) -> "SemanticMap":
         """The partial map in which only the cells of `seen` are known."""
         labels = np.where(seen, self.labels, np.uint8(UNKNOWN))
-        return SemanticMap(labels, self.cell_m, position, vocabulary=self.vocabulary)
+        return replace(self, labels=labels, position=position, opaque=None, rooms=None)
+
+    def in_terms_of(self, vocabulary: Vocabulary, lossy: bool = False) -> "SemanticMap":
+        """The same map under other labels. An object that has none there is refused or, if `lossy`, loses its class."""
+        if vocabulary == self.vocabulary:
+            return self
+        if not lossy and (strangers := [name for name in self.objects if vocabulary.find(name) is None]):
+            raise InputError(
+                f"its classes are not the checkpoint's. It holds {', '.join(strangers)}, and the checkpoint has {vocabulary}."
+            )
+        table = np.arange(256, dtype=np.uint8)
+        table[FIRST_OBJECT : len(self.vocabulary)] = [vocabulary.find(name) or WALL for name in self.vocabulary.objects]
+        return replace(self, labels=table[self.labels], opaque=self.blocks_view, vocabulary=vocabulary)
+
+    def as_whole(self) -> "SemanticMap":
+        """For a map that is meant to be complete: whatever it leaves blank is the outside."""
+        return replace(self, labels=np.where(self.known, self.labels, np.uint8(OUTSIDE)))
+
+    def trimmed(self, margin_m: float = 1.0) -> "SemanticMap":
+        """Without the empty canvas round what is known and round the agent."""
+        kept = self.known
+        if self.position is not None:
+            kept[self.position] = True
+        return self.reframed(bounding_box(kept, self.cells(margin_m)))
 
     def reframed(self, box: Box, fill: int = UNKNOWN) -> "SemanticMap":
         """The cells of `box`, which may reach past the map's edges; new cells get the label `fill`."""
@@ -103,7 +157,23 @@ class SemanticMap:
             position=position,
             opaque=None if self.opaque is None else reframe(self.opaque, box, True),
             rooms=None if self.rooms is None else reframe(self.rooms, box, 0),
+            frame=self.frame.from_cell(box[0].start, box[1].start, self.cell_m),
         )
+
+
+def choose_floor(floors: Mapping[str, Floor], name: int | str | None) -> Floor:
+    if name is not None and str(name) not in floors:
+        raise InputError(f"it has no floor {name}. It has: {', '.join(floors)}.")
+    return floors[next(iter(floors)) if name is None else str(name)]
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put a file's name before a refusal."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Cannot load {path.name}: {error}") from error
 
 
 def reframe(grid: NDArray[Any], box: Box, fill: float) -> NDArray[Any]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dar_core.maps.grid import Cell
-from dar_core.maps.vocabulary import GIBSON, WALL, Vocabulary
+from dar_core.maps.vocabulary import WALL, Vocabulary
 from dar_core.navigation.approach import Approach
 from dar_core.navigation.exploration import Choice, Exploration
 from dar_core.navigation.mapper import Chart, Mapper
@@ -22,7 +22,7 @@ class Agent:
 
     chart: Chart
 
-    def __init__(self, target: str, policy: GoalPolicy, margins: Margins, vocabulary: Vocabulary = GIBSON) -> None:
+    def __init__(self, target: str, policy: GoalPolicy, margins: Margins, vocabulary: Vocabulary) -> None:
         self._label = vocabulary.label(target)
         self._mapper, self._pilot = Mapper(vocabulary), Pilot(margins)
         self._approach = Approach(self._label, self._pilot, margins.stop_m)

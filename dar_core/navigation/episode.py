@@ -68,7 +68,7 @@ def stream_episode(
     """Each moment, then the outcome. Whenever `driver` gives an action, it is taken in place of the agent's."""
     with closing(world):
         observation, action = world.reset(), None
-        agent = Agent(world.target, policy, world.margins)
+        agent = Agent(world.target, policy, world.margins, world.vocabulary)
         poses, walked_m, decisions, choice, seen_from_start = [world.true_pose], 0.0, 0, None, False
         for step in range(max_steps + 1):
             agent.perceive(observation, action)

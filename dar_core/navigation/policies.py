@@ -1,6 +1,5 @@
 """Goal policies: interchangeable answers to "where next?", under one mapper and one pilot."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,7 +13,7 @@ from dar_core.maps.grid import Cell, Field
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FLOOR
 from dar_core.reasoning.ground import Ground
-from dar_core.reasoning.settings import Settings
+from dar_core.reasoning.settings import Settings, split_name
 from dar_core.worlds.world import World
 
 if TYPE_CHECKING:
@@ -136,6 +135,19 @@ POLICIES = {
 }
 
 
+def policy_settings(name: str, seed: int = 0, watched: bool = False) -> tuple[Settings, float]:
+    """A diffusion policy's settings, and the floor that it explores first."""
+    kind, changes = split_name(name)
+    try:
+        early_m2 = float(changes.pop("explore_first_m2", _EXPLORE_FIRST_M2[kind]))
+        recipe = Settings.navigation(finish=watched) if kind == "default" else Settings.paper_short()
+        return recipe.changed({"seed": seed, **changes}), early_m2
+    except KeyError:
+        raise InputError(f"The policy {name!r} has no settings: only default and paper do.") from None
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Cannot read the policy {name!r}: {error}") from None
+
+
 def make_policy(
     name: str, world: World, reasoner: Callable[[], "Reasoner"], seed: int = 0, watched: bool = False
 ) -> GoalPolicy:
@@ -143,15 +155,8 @@ def make_policy(
 
     The diffusion policies take changes to their settings after a colon: "default:local_bias=0,explore_first_m2=0".
     """
-    kind, _, listed = name.partition(":")
-    if kind in ("default", "paper"):
-        try:
-            changes = {key: json.loads(value) for key, value in (part.split("=") for part in listed.split(",") if part)}
-            early_m2 = float(changes.pop("explore_first_m2", _EXPLORE_FIRST_M2[kind]))
-            recipe = Settings.navigation(finish=watched) if kind == "default" else Settings.paper_short()
-            settings = replace(recipe, seed=seed, **changes)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"Cannot read the policy {name!r}: {error}") from None
+    if (kind := name.partition(":")[0]) in _EXPLORE_FIRST_M2:
+        settings, early_m2 = policy_settings(name, seed, watched)
         return DiffusionPolicy(name, reasoner(), settings, early_m2, watchful=kind == "default")
     others = {"nearest": nearest_frontier, "size": largest_for_its_distance, "oracle": lambda: oracle(world)}
     if name not in others:

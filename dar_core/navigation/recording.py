@@ -3,6 +3,7 @@
 import base64
 import io
 import zlib
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from PIL import Image
 from dar_core.documents import read_document, write_document
 from dar_core.errors import InputError
 from dar_core.maps.packing import Json, moved, pack, pack_home, unpack
+from dar_core.maps.vocabulary import GIBSON, Vocabulary
 from dar_core.navigation.episode import Moment, Outcome
 from dar_core.navigation.exploration import Choice
 from dar_core.navigation.mapper import CELL_M
@@ -46,12 +48,16 @@ class Recording:
     simulator: str
     home: Json | None
     lanes: list[Lane]
+    classes: Sequence[str] = GIBSON.classes
 
     @classmethod
     def of(cls, world: World, policies: list[str]) -> "Recording":
-        return cls(
-            world.target, world.name, pack_home(world.truth) if world.truth else None, [Lane(name) for name in policies]
-        )
+        home = pack_home(world.truth.in_terms_of(world.vocabulary, lossy=True)) if world.truth else None
+        return cls(world.target, world.name, home, [Lane(name) for name in policies], world.vocabulary.classes)
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(tuple(self.classes))
 
     def save(self, path: str | Path) -> None:
         write_document(path, "recording", VERSION, asdict(self))
@@ -66,8 +72,9 @@ class Recording:
                     unpack(shot["map"])
             if not 1 <= len(lanes) <= 2 or not all(lane.shots for lane in lanes):
                 raise ValueError("no steps")
-            return cls(**fields, lanes=lanes)
-        except (KeyError, TypeError, ValueError, zlib.error) as error:
+            classes = Vocabulary(tuple(fields.pop("classes", GIBSON.classes))).classes
+            return cls(**fields, lanes=lanes, classes=classes)
+        except (KeyError, TypeError, AttributeError, ValueError, zlib.error) as error:
             raise InputError(f"Cannot load {Path(path).name}: it is damaged, or is not a recording.") from error
 
 

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 
 from dar_core.diffusion.sampler import Bias
-from dar_core.homes.furniture import TYPICAL_M
 from dar_core.knowledge.prediction import Frontier
 from dar_core.maps.canvas import Canvas
 from dar_core.maps.semantic_map import SemanticMap
@@ -55,4 +54,4 @@ def noise_bias(
 
 def _unit(seen: SemanticMap, canvas: Canvas, label: int) -> float:
     """The standard deviation of the noise's mean over one object of this class."""
-    return canvas.scale * seen.cell_m / math.sqrt(math.prod(TYPICAL_M[label]))
+    return canvas.scale * seen.cell_m / math.sqrt(seen.vocabulary.thing(label).area_m2)

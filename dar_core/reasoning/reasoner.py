@@ -1,6 +1,5 @@
 """The method from end to end: frame, bias, denoise, restore, choose."""
 
-import math
 from collections import deque
 from collections.abc import Generator
 from copy import copy
@@ -17,13 +16,13 @@ from dar_core.diffusion.network import Network
 from dar_core.diffusion.sampler import repaint, seeded_noise
 from dar_core.diffusion.schedule import calls_at, itinerary
 from dar_core.errors import InputError
-from dar_core.homes.furniture import TYPICAL_M
+from dar_core.knowledge.defaults import default_matrix
 from dar_core.knowledge.matrix import KnowledgeMatrix
 from dar_core.knowledge.prediction import predict
 from dar_core.maps.frontiers import find_frontiers
 from dar_core.maps.grid import Cell, cells_of, nearest
 from dar_core.maps.semantic_map import SemanticMap
-from dar_core.maps.vocabulary import FLOOR, UNKNOWN, Vocabulary
+from dar_core.maps.vocabulary import FLOOR, UNKNOWN
 from dar_core.reasoning.biases import noise_bias, zone_side
 from dar_core.reasoning.framing import frame
 from dar_core.reasoning.goals import choose_goal
@@ -41,7 +40,7 @@ _BELIEF_ABOVE = {True: 0.8, False: 0.5}
 class Reasoner:
     def __init__(self, network: Network, matrix: KnowledgeMatrix, device: str | None = None) -> None:
         self.device = device_named(device)
-        self.network, self.vocabulary = for_sampling(network, self.device), Vocabulary(network.config.classes)
+        self.network, self.vocabulary = for_sampling(network, self.device), network.config.vocabulary
         self.matrix = matrix.in_terms_of(self.vocabulary)
 
     def knowing(self, matrix: KnowledgeMatrix) -> "Reasoner":
@@ -55,8 +54,9 @@ class Reasoner:
         cls, checkpoint_path: str | Path | None = None, matrix_path: str | Path | None = None, device: str | None = None
     ) -> "Reasoner":
         """The shipped checkpoint and matrix, or others; on a GPU if there is one."""
-        network = checkpoint.load(checkpoint_path or shipped("checkpoints", checkpoint.WEIGHTS_NAME))
-        return cls(network, KnowledgeMatrix.load(matrix_path or shipped("assets", "knowledge.json")), device)
+        network = checkpoint.load(path := Path(checkpoint_path or shipped("checkpoints")))
+        matrix = KnowledgeMatrix.load(matrix_path) if matrix_path else default_matrix(network.config.vocabulary, path)
+        return cls(network, matrix, device)
 
     def reason(
         self, seen: SemanticMap, target: str, position: Cell | None = None, settings: Settings | None = None
@@ -72,7 +72,10 @@ class Reasoner:
         """As `reason`, but yields each denoising step and then the result. To stop, close it."""
         settings = settings or Settings()
         if seen.vocabulary != self.vocabulary:
-            raise InputError(f"The map's classes are not the checkpoint's ({', '.join(self.vocabulary.classes)}).")
+            raise InputError(
+                f"The map's classes are not the checkpoint's: it has {seen.vocabulary}, and the checkpoint has "
+                f"{self.vocabulary}. Convert it with `in_terms_of(reasoner.vocabulary)`."
+            )
         label = self.vocabulary.label(target)
         position = _start(seen, position)
         canvas = frame(seen, position, self.network.config, settings)
@@ -82,8 +85,9 @@ class Reasoner:
 
         expected = np.zeros((2, canvas.size, canvas.size), np.float32)  # chances of the target and of floor
         drawn = np.full((settings.samples, canvas.size, canvas.size), UNKNOWN, np.uint8)
+        projected = canvas.project(seen.labels)
         if not seen.known.all():
-            given = torch.from_numpy(canvas.project(seen.labels)).to(self.device)
+            given = torch.from_numpy(projected).to(self.device)
             schedule, stops = self.network.schedule, self._stops(settings)
             steps = repaint(
                 self.network.denoiser(given if settings.show_seen else torch.full_like(given, UNKNOWN), cell_m),
@@ -103,11 +107,13 @@ class Reasoner:
                     expected += (chances - expected) / early
                 yield Denoising(index, calls, canvas, step, given)
             drawn = np.stack([Denoising(index, calls, canvas, step, given).guess(n) for n in range(settings.samples)])
-            expected[0] *= given.cpu().numpy() == UNKNOWN
+            expected[0] *= projected == UNKNOWN
 
         completed = np.where(seen.known, seen.labels, canvas.restore(drawn, seen.shape, UNKNOWN))
         belief = np.where(seen.known, seen.labels == label, canvas.restore(expected[0], seen.shape, 0.0))
-        imagined = Imagined(canvas, expected[0] * cell_m**2 / math.prod(TYPICAL_M[label]), expected[1])
+        imagined = Imagined(
+            canvas, projected, expected[0] * cell_m**2 / self.vocabulary.thing(label).area_m2, expected[1]
+        )
         ground = Ground(seen, position)
         goal = choose_goal(
             ground, label, edges, completed[0], imagined if settings.goal_rule == "expected cost" else None
@@ -129,7 +135,7 @@ class Reasoner:
 
     def padded(self, seen: SemanticMap, settings: Settings) -> tuple[SemanticMap, Cell]:
         """`seen`, with unknown cells added so that it holds the whole canvas, and where its first cell went."""
-        if seen.known.all():
+        if seen.is_whole:
             return seen, (0, 0)
         seen = replace(seen, position=_start(seen, None))
         box = frame(seen, seen.position, self.network.config, settings).box

@@ -1,6 +1,6 @@
 """A settings file: with the map, all that is needed to repeat a run."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from dar_core.documents import read_document, write_document
@@ -22,11 +22,9 @@ class Request:
         given = read_document(path, "settings", VERSION)
         target, position = given.pop("target", None), given.pop("position", None)
         try:
-            if strangers := given.keys() - {field.name for field in fields(Settings)}:
-                raise InputError(f"there is no setting called {min(strangers)!r}.")
             if not isinstance(target, str | None):
                 raise InputError(f"target must be a class name, not {target!r}.")
-            return cls(target, position, Settings(**given))
+            return cls(target, position, Settings().changed(given))
         except InputError as error:
             raise InputError(f"Cannot load {Path(path).name}: {error}") from None
 

@@ -1,6 +1,6 @@
 """What a run yields."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from torch import Tensor
@@ -8,6 +8,7 @@ from torch import Tensor
 from dar_core.diffusion.sampler import Step
 from dar_core.knowledge.prediction import Frontier
 from dar_core.maps.canvas import Canvas
+from dar_core.maps.frame import Point
 from dar_core.maps.grid import Cell, Field, Labels
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import UNKNOWN
@@ -64,6 +65,11 @@ class Result:
     explanation: str  # one sentence on why this goal
 
     @property
+    def goal_m(self) -> Point | None:
+        """The goal as (x, y), in the map's own metres and frame."""
+        return self.goal and self.seen.metres(self.goal)
+
+    @property
     def relative_belief(self) -> Labels:
         """The belief in unseen cells, scaled so that its peak is 255."""
         belief = self.belief * ~self.seen.known
@@ -71,4 +77,4 @@ class Result:
 
     def sample(self, index: int = 0) -> SemanticMap:
         """One completion as a map of its own."""
-        return SemanticMap(self.completed[index], self.seen.cell_m, self.position, vocabulary=self.seen.vocabulary)
+        return replace(self.seen, labels=self.completed[index], position=self.position, opaque=None, rooms=None)

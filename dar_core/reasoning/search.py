@@ -8,7 +8,7 @@ import numpy as np
 
 from dar_core.maps.canvas import Canvas
 from dar_core.maps.frontiers import Edge
-from dar_core.maps.grid import Field
+from dar_core.maps.grid import Field, Labels
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FLOOR, UNKNOWN
 from dar_core.planning.marching import travel_times
@@ -27,6 +27,7 @@ class Imagined:
     """What the early denoising steps expect, on the canvas."""
 
     canvas: Canvas
+    seen: Labels
     target: Field  # expected number of targets in each cell
     floor: Field  # chance that each cell is floor
 
@@ -50,7 +51,7 @@ def choose_frontier(seen: SemanticMap, edges: Sequence[Edge], walks_m: Field, im
     def pooled(grid: Field) -> Field:
         return np.asarray(grid.reshape(side, pool, side, pool).mean(axis=(1, 3)))
 
-    labels = canvas.project(seen.labels)
+    labels = imagined.seen
     unknown = labels == UNKNOWN
     pace = 1 / pooled(1 / np.where(unknown, imagined.floor, labels == FLOOR).clip(_WALL_PACE))
     expected = pooled(imagined.target * unknown) * pool**2

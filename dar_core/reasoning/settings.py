@@ -1,5 +1,6 @@
 """Everything that decides a run, apart from the map, the target and the weights."""
 
+import json
 import numbers
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, get_args, get_origin
@@ -78,6 +79,28 @@ class Settings:
         """What an episode uses: only the early steps, from which the belief is read."""
         return replace(cls(samples=1, steps=8, finish=False), **changes)
 
+    @classmethod
+    def named(cls, name: str, **unless_named: Any) -> "Settings":
+        """A preset, with any changes after a colon, as in "paper-short:steps=20,local_bias=0"."""
+        preset, changes = split_name(name)
+        if preset not in PRESETS:
+            raise InputError(f"Unknown preset {preset!r}. Choose one of: {', '.join(PRESETS)}.")
+        return PRESETS[preset].changed(unless_named | changes)
+
+    def changed(self, changes: dict[str, Any]) -> "Settings":
+        if strangers := changes.keys() - {field.name for field in fields(self)}:
+            raise InputError(f"there is no setting called {min(strangers)!r}.")
+        return replace(self, **changes)
+
+
+def split_name(name: str) -> tuple[str, dict[str, Any]]:
+    """What comes before the colon, and the changes after it. Values are JSON."""
+    kind, _, listed = name.partition(":")
+    try:
+        return kind, {key: json.loads(value) for key, value in (part.split("=") for part in listed.split(",") if part)}
+    except ValueError:
+        raise InputError(f"Cannot read {name!r}. Changes follow a colon, as in default:steps=8,local_bias=0.") from None
+
 
 def _checked(name: str, kind: Any, value: Any) -> Any:
     if get_origin(kind) is Literal or kind is bool:
@@ -86,7 +109,7 @@ def _checked(name: str, kind: Any, value: Any) -> Any:
             raise InputError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
         return choices[choices.index(value)]
     low, high = LIMITS[name]
-    if not isinstance(value, numbers.Real) or not low <= float(value) <= high or kind(value) != value:
+    if not isinstance(value, numbers.Real) or not low <= value <= high or kind(value) != value:  # type: ignore[operator]
         raise InputError(f"{name} must be a {'whole ' * (kind is int)}number from {low:,} to {high:,}, not {value!r}.")
     return kind(value)
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from accelerate import Accelerator
 from torch import Tensor
 from torch.utils.data import DataLoader
 
@@ -37,13 +38,19 @@ def _leave_stopping_to_the_trainer(_: int) -> None:
 
 
 def batches(
-    examples: Examples, size: int, reuse: int, first_step: int, device: torch.device, workers: int
+    examples: Examples, size: int, reuse: int, first_step: int, accelerator: Accelerator, workers: int
 ) -> Iterator[tuple[Batch, torch.Generator]]:
-    """Each step's batch, and the generator for its noise. Both depend only on the seed and the step's number."""
+    """Each step's whole batch, and the generator for its noise. Both depend only on the seed and the step's number.
+
+    Several processes each make a part of the new examples, and all end up with the same pool.
+    """
+    device = accelerator.device
     homes_a_step = math.ceil(size / reuse / EXAMPLES_PER_HOME)
     fresh = homes_a_step * EXAMPLES_PER_HOME
     refill_from = max(first_step - _POOL_STEPS + 1, 0)
-    order: Any = (range(step * homes_a_step, (step + 1) * homes_a_step) for step in count(refill_from))
+    mine = math.ceil(homes_a_step / accelerator.num_processes)
+    firsts = count(refill_from * homes_a_step + accelerator.process_index * mine, homes_a_step)
+    order: Any = (range(first, first + mine) for first in firsts)
     loader = DataLoader(
         examples,
         batch_sampler=order,
@@ -54,7 +61,7 @@ def batches(
     generator = torch.Generator(device)
     pool: list[Tensor] = []
     for step, arrays in enumerate(loader, refill_from):
-        new = [torch.from_numpy(array).to(device, non_blocking=True) for array in arrays]
+        new = [accelerator.gather(torch.from_numpy(array).to(device, non_blocking=True))[:fresh] for array in arrays]
         pool = pool or [part.new_empty((_POOL_STEPS * fresh, *part.shape[1:])) for part in new]
         slot = step % _POOL_STEPS * fresh
         for store, part in zip(pool, new, strict=True):

@@ -16,7 +16,7 @@ from dar_core.homes.furnishing import furnish
 from dar_core.homes.generator import as_ground_floor, generate_plan
 from dar_core.homes.plan import Plan
 from dar_core.homes.roughening import roughen
-from dar_core.maps.canvas import Canvas
+from dar_core.maps.canvas import Canvas, wall_angle
 from dar_core.maps.grid import Labels
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FIRST_OBJECT, OUTSIDE, UNKNOWN, WALL
@@ -33,6 +33,20 @@ _ROBOT_SHARE = 0.55  # of homes, also seen through the agent's own camera and ma
 _LOOKS = 12  # moves in a walk
 
 
+@dataclass(frozen=True)
+class Sources:
+    """What a run learns from, besides generated homes."""
+
+    plans: Sequence[Plan] = field(default=(), repr=False)
+    homes: Sequence[SemanticMap] = field(default=(), repr=False)  # mixed in among the generated ones
+    maps: Sequence[SemanticMap] = field(default=(), repr=False)  # the user's own, taken as they are
+    generated_share: float = 0.0  # of homes, when there are `maps`
+
+    def summary(self) -> dict[str, float]:
+        counts = {"plans": len(self.plans), "homes": len(self.homes)}
+        return counts | ({"maps": len(self.maps), "generated": self.generated_share} if self.maps else {})
+
+
 class Example(NamedTuple):
     whole: Labels
     seen: Labels  # all unknown where the input is blanked
@@ -45,47 +59,50 @@ class Examples(Dataset[list[Example]]):
 
     network: NetworkConfig
     seed: int
-    plans: Sequence[Plan] = field(default=(), repr=False)
-    homes: Sequence[SemanticMap] = field(default=(), repr=False)
+    sources: Sources = field(default_factory=Sources)
 
     def __getitem__(self, index: int) -> list[Example]:
         rng = np.random.default_rng([self.seed, index])
-        rough = rng.random() < _ROUGH_SHARE
-        home = self._home(rng, ground_floor=rough and rng.random() < _GROUND_FLOOR_SHARE)
+        if (maps := self.sources.maps) and rng.random() >= self.sources.generated_share:
+            home, rough = maps[int(rng.integers(len(maps)))], False
+            aligned = wall_angle(home)
+        else:
+            rough, aligned = rng.random() < _ROUGH_SHARE, 0.0
+            home = self._home(rng, ground_floor=rough and rng.random() < _GROUND_FLOOR_SHARE)
         if rough and (scan := roughen(rng, home)).area_m2(np.count_nonzero(~scan.blocks_view)) > 12:
             home = scan
         if self.network.architecture == "guided":
             return [self._cropped(rng, home, rng.uniform(0, math.tau)) for _ in range(EXAMPLES_PER_HOME)]
-        return list(self._cut(rng, home, rough))
+        return list(self._cut(rng, home, rough, aligned))
 
     def _home(self, rng: Generator, ground_floor: bool) -> SemanticMap:
-        draw = rng.random()
-        if self.plans and draw < _PLAN_SHARE:
-            return furnish(rng, self.plans[int(rng.integers(len(self.plans)))])
-        if self.homes and draw > 1 - _GIVEN_SHARE:
-            return self.homes[int(rng.integers(len(self.homes)))]
+        draw, plans, homes, vocabulary = rng.random(), self.sources.plans, self.sources.homes, self.network.vocabulary
+        if plans and draw < _PLAN_SHARE:
+            return furnish(rng, plans[int(rng.integers(len(plans)))], vocabulary)
+        if homes and draw > 1 - _GIVEN_SHARE:
+            return homes[int(rng.integers(len(homes)))]
         plan = generate_plan(rng)
-        return furnish(rng, as_ground_floor(rng, plan) if ground_floor else plan)
+        return furnish(rng, as_ground_floor(rng, plan) if ground_floor else plan, vocabulary)
 
-    def _cut(self, rng: Generator, home: SemanticMap, rough: bool) -> Iterator[Example]:
+    def _cut(self, rng: Generator, home: SemanticMap, rough: bool, aligned: float) -> Iterator[Example]:
         """Five views of two walks, one of patches or a painting, and two with the input blanked or in patches."""
         for count, by_robot in ((2, False), (3, rng.random() < _ROBOT_SHARE and home.cell_m == CELL_M)):
             walk = list(islice(views.explore(rng, home, rng.uniform(3.5, 5.5)), _LOOKS))
             chosen = sorted((rng.random(count) ** 1.7 * len(walk)).astype(int))
             maps = as_mapped(rng, home, walk, chosen) if by_robot else (walk[index] for index in chosen)
             for view in maps:
-                yield self._windowed(rng, home, view)
+                yield self._windowed(rng, home, view, aligned)
         patches = rng.random() < 0.5
         view = views.patch_view(rng, home, rng.uniform(0.1, 0.8)) if patches else views.drawn_view(rng, home)
-        yield self._windowed(rng, home, view)
+        yield self._windowed(rng, home, view, aligned)
         if rough:  # homes imagined from nothing should be clean ones
             square = views.squared(home)
             for share in rng.uniform(0.15, 0.45, 2):
-                yield self._windowed(rng, square, views.patch_view(rng, square, share))
+                yield self._windowed(rng, square, views.patch_view(rng, square, share), aligned)
             return
         canvas = Canvas.fitted(walk[rng.integers(len(walk))], self.network.size, rng.uniform(1.1, 2.0))
         yield self._blanked(home, replace(canvas, angle=self._angle(rng), scale=max(canvas.scale, 0.5)))
-        yield self._blanked(home, self._window(rng, home, home, angle=0.0))
+        yield self._blanked(home, self._window(rng, home, home, aligned))
 
     def _angle(self, rng: Generator) -> float:
         return rng.uniform(0, math.tau) if rng.random() < _TURNED_SHARE else 0.0
@@ -96,8 +113,8 @@ class Examples(Dataset[list[Example]]):
         row, col = canvas.centre + rng.normal(0, home.cells(0.5), 2)
         return replace(canvas, centre=(row, col))
 
-    def _windowed(self, rng: Generator, home: SemanticMap, view: SemanticMap) -> Example:
-        canvas = self._window(rng, home, view, self._angle(rng))
+    def _windowed(self, rng: Generator, home: SemanticMap, view: SemanticMap, aligned: float) -> Example:
+        canvas = self._window(rng, home, view, aligned + self._angle(rng))
         seen = canvas.project(view.labels)
         if rng.random() < _OBJECTLESS_SHARE:
             seen[(seen >= FIRST_OBJECT) & (seen != UNKNOWN)] = WALL

@@ -4,30 +4,30 @@ import copy
 import json
 import shutil
 import time
-from collections.abc import Generator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Generator
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import torch
 from accelerate import Accelerator
 
 from dar_core.diffusion import checkpoint
-from dar_core.diffusion.hardware import has_fast_bfloat16
+from dar_core.diffusion.hardware import best_device, has_fast_bfloat16
 from dar_core.diffusion.network import Network
 from dar_core.errors import InputError
-from dar_core.homes.plan import Plan
-from dar_core.maps.semantic_map import SemanticMap
-from dar_core.training.batches import batches
-from dar_core.training.examples import Examples
+from dar_core.training.batches import Batch, batches
+from dar_core.training.examples import Examples, Sources
 from dar_core.training.losses import Loss, draw_noise
 from dar_core.training.muon import Muon
 from dar_core.training.presets import Recipe
+from dar_core.training.transfer import transfer
 
 _WARM_UP = 200  # steps
 _COOL_DOWN = 0.6  # share of the run over which the learning rate falls to nothing
 _AVERAGE_DECAY = 0.999
 _WEIGHT_DECAY = 0.02
-_SAVE_EVERY_S = 120
+_SOURCES = ("plans", "homes", "maps", "generated")
 
 
 @dataclass(frozen=True)
@@ -44,43 +44,47 @@ class Trainer:
         self,
         recipe: Recipe,
         folder: Path,
-        plans: Sequence[Plan] = (),
-        homes: Sequence[SemanticMap] = (),
+        sources: Sources | None = None,
         start_from: Path | None = None,
         compiled: bool = False,
     ) -> None:
         self.recipe, self.folder = recipe, folder
-        self.accelerator = accelerator = Accelerator(mixed_precision="bf16" if has_fast_bfloat16() else "no")
+        self.accelerator = accelerator = Accelerator(
+            mixed_precision="bf16" if has_fast_bfloat16() else "no", cpu=best_device().type == "cpu"
+        )
         torch.backends.cudnn.benchmark = compiled
         torch.manual_seed(recipe.seed)
         self.network = checkpoint.build(recipe.network).to(accelerator.device)
         if start_from is not None:
-            earlier = checkpoint.load(start_from)
-            if earlier.config != recipe.network:
-                raise InputError(f"{start_from} holds another network than this preset's, so it cannot start the run.")
-            self.network.load_state_dict(earlier.state_dict())
+            transfer(checkpoint.load(start_from), self.network)
         self.average = copy.deepcopy(self.network).requires_grad_(False)
-        seed = recipe.seed * accelerator.num_processes + accelerator.process_index
-        self._examples = Examples(recipe.network, seed, plans, homes)
+        self.examples = Examples(recipe.network, recipe.seed, sources or Sources())
         self._optimisers = [accelerator.prepare(optimiser) for optimiser in _optimisers(self.network, recipe)]
         self._loss = accelerator.prepare(Loss(self.network))
         if compiled:
             self._loss.compile(mode="reduce-overhead")
         accelerator.register_for_checkpointing(self.average)
-        self._record = {"recipe": json.loads(json.dumps(asdict(recipe))), "plans": len(plans), "homes": len(homes)}
+        self._whole_batch = recipe.batch * accelerator.num_processes
+        whole = json.loads(json.dumps(asdict(replace(recipe, batch=self._whole_batch))))
+        self._record: dict[str, Any] = {"recipe": whole, **self.examples.sources.summary()}
         self.step, self.seconds = 0, 0.0
         self._resume()
 
-    def run(self, workers: int = 0) -> Generator[Progress, None, None]:
-        """Train to the recipe's last step. Closing the generator saves the run."""
+    def run(
+        self, workers: int = 0, save_every_s: float = 120, stop: Callable[[], bool] = lambda: False
+    ) -> Generator[Progress, None, None]:
+        """Train to the recipe's last step, or until any process says `stop`. Closing the generator saves the run too."""
         recipe, accelerator = self.recipe, self.accelerator
-        stream = batches(self._examples, recipe.batch, recipe.reuse, self.step, accelerator.device, workers)
+        stream = batches(self.examples, self._whole_batch, recipe.reuse, self.step, accelerator, workers)
+        mine = slice(accelerator.process_index * recipe.batch, (accelerator.process_index + 1) * recipe.batch)
         weights: list[torch.Tensor] = list(self.network.parameters())
         averaged: list[torch.Tensor] = list(self.average.parameters())
         last_save = clock = time.monotonic()
-        while self.step < recipe.steps:
+        stopping = False
+        while self.step < recipe.steps and not stopping:
             batch, generator = next(stream)
-            loss = self._loss(batch, *draw_noise(self.network, recipe.batch, generator))
+            t, noise = draw_noise(self.network, self._whole_batch, generator)
+            loss = self._loss(Batch(*(part[mine] for part in batch)), t[mine], noise[mine])
             accelerator.backward(loss)
             accelerator.clip_grad_norm_(weights, 1.0)
             rate = min((self.step + 1) / _WARM_UP, 1, (1 - self.step / recipe.steps) / _COOL_DOWN)
@@ -93,21 +97,30 @@ class Trainer:
                 torch._foreach_lerp_(averaged, weights, max(1 - _AVERAGE_DECAY, 9 / (self.step + 10)))
             now = time.monotonic()
             self.step, self.seconds, clock = self.step + 1, self.seconds + now - clock, now
-            due = self.step == recipe.steps or now - last_save > _SAVE_EVERY_S
+            loss, due, stopping = self._agreed(loss.detach().clone(), now - last_save >= save_every_s, stop())
+            due |= stopping or self.step == recipe.steps
             if due:
                 self._save()
                 last_save = time.monotonic()
             try:
-                yield Progress(self.step, loss.detach().clone(), due)
+                yield Progress(self.step, loss, due)
             except GeneratorExit:
-                if not due:
+                if not due and accelerator.num_processes == 1:
                     self._save()
                 raise
+
+    def _agreed(self, loss: torch.Tensor, due: bool, stopping: bool) -> tuple[torch.Tensor, bool, bool]:
+        """The mean loss, and whether any process wants to save or to stop. All must do so at the same step."""
+        if self.accelerator.num_processes == 1:
+            return loss, due, stopping
+        means = self.accelerator.reduce(torch.cat([loss[None], loss.new_tensor([due, stopping])]), "mean")
+        return means[0], bool(means[1]), bool(means[2])
 
     def _save(self) -> None:
         """The record is replaced last, and names the state to use, so a crash while saving loses nothing."""
         state = self.folder / f"state-{self.step}"
         self.accelerator.save_state(str(state))
+        self.accelerator.wait_for_everyone()
         if self.accelerator.is_main_process:
             record = {**self._record, "step": self.step, "seconds": round(self.seconds)}
             checkpoint.save(self.average, self.folder / checkpoint.WEIGHTS_NAME, record)
@@ -124,7 +137,7 @@ class Trainer:
             return
         record = json.loads((self.folder / "run.json").read_text(encoding="utf-8"))
         was, now = (
-            {**entry["recipe"], "plans": entry["plans"], "homes": entry["homes"]} for entry in (record, self._record)
+            {**entry["recipe"], **{key: entry.get(key, 0) for key in _SOURCES}} for entry in (record, self._record)
         )
         if changed := [f"{key} was {was[key]}" for key in now if key != "steps" and was[key] != now[key]]:
             raise InputError(f"{self.folder} holds a different run ({'; '.join(changed)}). Choose another folder.")

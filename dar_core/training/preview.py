@@ -10,17 +10,18 @@ from PIL import Image
 from dar_core.diffusion.network import Network
 from dar_core.diffusion.sampler import repaint, seeded_noise
 from dar_core.diffusion.schedule import itinerary
+from dar_core.drawing.colours import coloured
 from dar_core.drawing.sheets import sheet
 from dar_core.training.examples import Examples
 
-_SEED = 2**31  # no run trains on this seed's homes
+_SEED = 2**31  # no run trains on this seed's examples
 _HOMES, _SAMPLES, _STEPS = 4, 3, 16
 
 
-def preview(network: Network) -> Image.Image:
+def preview(network: Network, trained_on: Examples) -> Image.Image:
     """A row a home: what is seen, the truth, and three completions. The last row starts from nothing."""
     config, device = network.config, network.signal.device
-    examples = Examples(replace(config, architecture="compact"), _SEED)
+    examples = replace(trained_on, network=replace(config, architecture="compact"), seed=_SEED)
     stops = itinerary(network.schedule.timesteps(_STEPS, "focused"))
     grids = []
     for index in range(_HOMES):
@@ -30,4 +31,4 @@ def preview(network: Network) -> Image.Image:
         (last,) = deque(repaint(network.denoiser(given, cell_m), network.schedule, stops, given, noise), maxlen=1)
         imagined = last.guess.argmax(dim=-1).byte().cpu().numpy()
         grids += [seen, whole, *np.where(seen < len(config.classes), seen, imagined)]
-    return sheet(grids, 2 + _SAMPLES, zoom=max(256 // config.size, 1))
+    return sheet([coloured(grid, config.vocabulary) for grid in grids], 2 + _SAMPLES, zoom=max(256 // config.size, 1))

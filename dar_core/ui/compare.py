@@ -45,43 +45,47 @@ class Bench:
     swept: str = ""
     points: list[Point] = field(default_factory=list)
 
+    def stop(self) -> None:
+        self.running = None
+
+    def forget(self) -> None:
+        self.points = []
+
 
 class CompareTab:
     def __init__(self, reasoner: Reasoner, imagine: ImagineTab) -> None:
         self._reasoner, self._imagine = reasoner, imagine
-        self._bench = gr.State(Bench())
+        self.bench = gr.State(Bench())
         sweeps = {name: title for name, (title, _) in SWEEPS.items()}
         opening = wire.message("opening", sweeps=sweeps, demonstrations=[each.title for each in DEMONSTRATIONS])
         page = board("compare", ("contrast", "sweep", "stop", "point", "save"))
         self.letters, progress = mailbox("compare", opening), mailbox("compare")
-        everything = {self._bench, imagine.visit, *imagine.controls.inputs}
+        everything = {self.bench, imagine.visit, *imagine.controls.inputs}
         page.contrast(self._contrast, everything, progress, trigger_mode="multiple", **QUIET)
         page.sweep(self._sweep, everything, progress, trigger_mode="multiple", **QUIET)
-        page.stop(self._stop, self._bench, queue=False, **QUIET)
-        page.point(self._point, self._bench, self.letters, **QUIET)
-        page.save(self._save, self._bench, self.letters, **QUIET)
-
-    def _stop(self, bench: Bench) -> None:
-        bench.running = None
+        page.stop(Bench.stop, self.bench, queue=False, **QUIET)
+        page.point(self._point, self.bench, self.letters, **QUIET)
+        page.save(self._save, self.bench, self.letters, **QUIET)
 
     @answering
     def _contrast(self, values: Values, event: gr.EventData) -> Iterator[str]:
         """Each message holds every panel so far, so one that is missed does no harm."""
-        bench, reasoner = values[self._bench], values[self._imagine.visit].reasoner(self._reasoner)
+        bench, reasoner = values[self.bench], values[self._imagine.visit].reasoner(self._reasoner)
         name = bench.running = uuid.uuid4().hex
         if isinstance(event.kind, int):
             shown = DEMONSTRATIONS[event.kind]
             seen = (
-                SemanticMap(np.full((8, 8), UNKNOWN))
+                SemanticMap(np.full((8, 8), UNKNOWN), vocabulary=reasoner.vocabulary)
                 if shown.example is None
-                else load_example(example_names()[shown.example]).seen
+                else load_example(example_names()[shown.example], reasoner.vocabulary).seen
             )
-            target, runs, caption = shown.target, shown.runs, shown.caption
+            target = reasoner.vocabulary.classes[reasoner.vocabulary.label(shown.target)]
+            runs, caption = shown.runs, shown.caption
         else:
-            seen, target = wire.unpack_sheet(event.sheet, reasoner.vocabulary)[0], values[self._imagine.controls.target]
-            runs = contrast(event.kind, self._imagine.controls.read(values))
+            seen, target = self._imagine.sheet(event)[0], values[self._imagine.controls.target]
+            runs = contrast(event.kind, self._imagine.settings(values))
             caption = f"The same map and seed in each, with the {target} ringed. One seed is an anecdote: try a sweep."
-        if seen.known.all():
+        if seen.is_whole:
             raise InputError(
                 "This map has nothing unknown, so there is nothing to compare. Erase part of it in Imagine."
             )
@@ -104,9 +108,9 @@ class CompareTab:
 
     @answering
     def _sweep(self, values: Values, event: gr.EventData) -> Iterator[str]:
-        bench, reasoner = values[self._bench], values[self._imagine.visit].reasoner(self._reasoner)
+        bench, reasoner = values[self.bench], values[self._imagine.visit].reasoner(self._reasoner)
         controls, (title, grid) = self._imagine.controls, SWEEPS[event.name]
-        seen, truth, _ = wire.unpack_sheet(event.sheet, reasoner.vocabulary)
+        seen, truth, _ = self._imagine.sheet(event)
         points: list[Point] = []
         name = bench.running = uuid.uuid4().hex
         bench.swept, bench.points, drawn = event.name, points, 0.0
@@ -118,7 +122,9 @@ class CompareTab:
                 "sweep", figure=figure, done=len(points), total=len(grid) * event.seeds, finished=finished
             )
 
-        records = sweep(reasoner, seen, truth, values[controls.target], controls.read(values), event.name, event.seeds)
+        records = sweep(
+            reasoner, seen, truth, values[controls.target], self._imagine.settings(values), event.name, event.seeds
+        )
         for batch in in_turns(records, lambda: bench.running == name):
             points += (fresh := [record for record in batch if isinstance(record, Point)])
             if fresh and monotonic() > drawn + _REDRAW_S:
@@ -149,7 +155,7 @@ def _panel(
 ) -> Json | None:
     """One run, with the cause of its bias: each channel's initial noise, and its share of the guess at every step."""
     padded, offset = reasoner.padded(seen, settings)
-    origin, film = (-offset[0], -offset[1]), Film()
+    origin, film = (-offset[0], -offset[1]), Film(seen.vocabulary)
     labels = {name: reasoner.vocabulary.label(name) for name in channels}
     panel: Json = {"seen": pack(padded.labels, origin), "cellM": seen.cell_m, "shares": {name: [] for name in channels}}
     for batch in in_turns(reasoner.stream(padded, target, settings=settings), wanted):

@@ -1,7 +1,8 @@
 """The target and the settings."""
 
+import json
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import gradio as gr
@@ -9,7 +10,7 @@ import gradio as gr
 from dar_core.errors import InputError
 from dar_core.maps.vocabulary import Vocabulary
 from dar_core.reasoning.settings import LIMITS, PRESETS, Settings
-from dar_core.ui.widgets import QUIET
+from dar_core.ui.widgets import QUIET, keep_values
 
 _PRESET_NAMES = {"Default": "default", "Paper, short": "paper-short", "Paper, full": "paper"}
 _SWITCHED = {  # label, what it does, the slider's range, and where it rests while switched off
@@ -25,7 +26,7 @@ class Controls:
 
     def __init__(self, vocabulary: Vocabulary, target: str) -> None:
         first = Settings()
-        self._rest = gr.State(first)  # the fields that have no control
+        self._rest = gr.Textbox(_as_text(first), elem_classes="dar-mailbox")  # for the fields that have no control
         with gr.Row(elem_classes="dar-fields"):
             self.target = gr.Dropdown(
                 list(vocabulary.objects), value=target, label="Target", min_width=80, filterable=False
@@ -52,6 +53,7 @@ class Controls:
         fields = [self._rest, *self._switches.values(), *self._amounts.values(), *self._numbers.values()]
         self.inputs = {self.target, *fields}
         self.outputs = [self.target, self._preset, *fields]
+        keep_values("settings", self.outputs)
         self._preset.input(self._choose, [self._preset, self._numbers["seed"]], self.outputs, **QUIET)
 
     def read(self, values: Values) -> Settings:
@@ -59,7 +61,7 @@ class Controls:
             name: values[slider] if values[self._switches[name]] else 0 for name, slider in self._amounts.items()
         }
         numbers = {name: values[box] for name, box in self._numbers.items()}
-        return replace(values[self._rest], **amounts, **numbers)
+        return Settings().changed(json.loads(values[self._rest]) | amounts | numbers)
 
     def show(self, settings: Settings) -> dict[Any, Any]:
         updates: dict[Any, Any] = {box: getattr(settings, name) for name, box in self._numbers.items()}
@@ -69,7 +71,12 @@ class Controls:
                 low, high, _ = _SWITCHED[name][2]
                 updates[slider] = gr.update(value=amount, minimum=min(low, amount), maximum=max(high, amount))
         paper = "paper" if settings.steps > PRESETS["paper-short"].steps else "paper-short"
-        return {**updates, self._rest: settings, self._preset: "default" if settings.show_seen else paper}
+        return {**updates, self._rest: _as_text(settings), self._preset: "default" if settings.show_seen else paper}
+
+    def restored(self, kept: list[Any]) -> dict[Any, Any]:
+        """From the values that the page kept. A slider that is switched off goes back to where it was too."""
+        values = dict(zip(self.outputs, kept))
+        return values | self.show(self.read(values))
 
     def estimate_with(self, seconds: Callable[[Settings], float]) -> None:
         """Keep a long run's expected time on the button."""
@@ -89,3 +96,7 @@ class Controls:
     def _choose(self, preset: str, seed: float | None) -> dict[Any, Any]:
         low, high = LIMITS["seed"]
         return self.show(replace(PRESETS[preset], seed=int(min(max(seed or 0, low), high))))
+
+
+def _as_text(settings: Settings) -> str:
+    return json.dumps(asdict(settings))

@@ -1,5 +1,6 @@
 """The Knowledge tab."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -13,6 +14,7 @@ from dar_core.errors import InputError
 from dar_core.evaluation.blame import survey
 from dar_core.evaluation.knowledge import Probe, accuracy, by_matrix, commonest, frontier_probes, hidden_round
 from dar_core.homes.generator import generate_home
+from dar_core.knowledge.defaults import shipped_matrices
 from dar_core.knowledge.extraction import Extraction
 from dar_core.knowledge.llm import Llm
 from dar_core.knowledge.matrix import RELATIONS, KnowledgeMatrix
@@ -21,10 +23,11 @@ from dar_core.knowledge.questions import Questionnaire
 from dar_core.maps.frontiers import find_frontiers
 from dar_core.maps.grid import Cell, Field
 from dar_core.maps.packing import Json, moved
+from dar_core.maps.vocabulary import Vocabulary
 from dar_core.reasoning.reasoner import Reasoner
 from dar_core.reasoning.settings import Settings
-from dar_core.resources import shipped
 from dar_core.ui import wire
+from dar_core.ui.hosting import Hosting
 from dar_core.ui.imagine import ImagineTab
 from dar_core.ui.runs import Visit
 from dar_core.ui.widgets import QUIET, answering, board, mailbox
@@ -42,14 +45,20 @@ class Desk:
     history: list[KnowledgeMatrix] = field(default_factory=list)
     extracting: bool = False
 
+    def stop(self) -> None:
+        self.extracting = False
+
+    def forget(self) -> None:
+        self.history = []
+
 
 class KnowledgeTab:
-    def __init__(self, reasoner: Reasoner, imagine: ImagineTab) -> None:
-        self._vocabulary = reasoner.vocabulary
-        counted = KnowledgeMatrix.load(shipped("assets", "knowledge-counted.json"))
-        self._shelf = {"Starting matrix": reasoner.matrix, _COUNTED: counted}
+    def __init__(self, reasoner: Reasoner, hosting: Hosting, imagine: ImagineTab) -> None:
+        self._vocabulary, self._hosting, self._imagine = reasoner.vocabulary, hosting, imagine
+        counted = shipped_matrices(reasoner.vocabulary).get("Counted")
+        self._shelf = {"Starting matrix": reasoner.matrix} | ({_COUNTED: counted} if counted else {})
         self._first = reasoner.matrix
-        desk = gr.State(Desk())
+        self.desk = desk = gr.State(Desk())
         page = board("knowledge", ("look", "change", "survey", "example", "save", "extract", "halt"))
         self.letters, answers, progress = mailbox("knowledge"), mailbox("knowledge"), mailbox("knowledge")
         upload = gr.UploadButton("Open", elem_id="dar-knowledge-upload", elem_classes="dar-mailbox")
@@ -60,19 +69,19 @@ class KnowledgeTab:
         page.example(self._example, None, self.letters, **quick)
         page.save(self._save, imagine.visit, self.letters, **quick)
         page.extract(self._extract, state, progress, **QUIET)
-        page.halt(self._halt, desk, **quick)
+        page.halt(Desk.stop, desk, **quick)
         upload.upload(self._open, [*state, upload], self.letters, **QUIET)
 
     def _adopt(self, desk: Desk, visit: Visit, matrix: KnowledgeMatrix, text: str = "") -> str:
         desk.history = [*desk.history[-_MOST_UNDONE:], visit.matrix or self._first]
         visit.matrix = matrix
-        return wire.message("changed", text=text)
+        return _changed(matrix, text)
 
     @answering
     def _look(self, desk: Desk, visit: Visit, event: gr.EventData) -> str:
         """The heatmap, and every frontier's prediction with its workings."""
         matrix, shelf = visit.matrix or self._first, self._shelf | desk.shelf
-        seen, truth, origin = wire.unpack_sheet(event.sheet, self._vocabulary)
+        seen, truth, origin = self._imagine.sheet(event)
 
         def scores(of: KnowledgeMatrix) -> Field:
             return of.fused(event.zeroed) if event.relation == "fused" else np.asarray(getattr(of, event.relation))
@@ -101,7 +110,7 @@ class KnowledgeTab:
         matrix = visit.matrix or self._first
         if event.what == "undo":
             visit.matrix = desk.history.pop() if desk.history else matrix
-            return wire.message("changed", text="")
+            return _changed(visit.matrix, "")
         if event.what == "choose":
             return self._adopt(desk, visit, (self._shelf | desk.shelf)[event.value])
         if not isinstance(event.value, int | float) or not 0 <= event.value <= 1:
@@ -125,7 +134,7 @@ class KnowledgeTab:
 
     @answering
     def _survey(self, desk: Desk, visit: Visit, event: gr.EventData) -> str:
-        matrix, probes = visit.matrix or self._first, _probes(bool(event.walking))
+        matrix, probes = visit.matrix or self._first, _probes(self._vocabulary, bool(event.walking))
         found, usual = survey(probes, matrix, event.zeroed), commonest(probes)
         rivals = {
             name: by_matrix(each, event.zeroed)
@@ -146,17 +155,15 @@ class KnowledgeTab:
 
     @answering
     def _example(self, event: gr.EventData) -> str:
-        probe = _probes(bool(event.walking))[event.index]
+        probe = _probes(self._vocabulary, bool(event.walking))[event.index]
         return wire.message("example", sheet=wire.pack_sheet(probe.seen, probe.home), place=probe.place)
 
     @answering
     def _extract(self, desk: Desk, visit: Visit, event: gr.EventData) -> Iterator[str]:
+        self._hosting.refuse("Asking a language model")
         form = event.form
-        classes = tuple(name.strip() for name in form["classes"].split(",") if name.strip()) or self._vocabulary.objects
-        polarities, relations = (
-            tuple(name for name in names if form[name]) for names in (("positive", "negative"), RELATIONS)
-        )
-        questionnaire = Questionnaire(classes, form["thought"], polarities, relations, form["repeats"])
+        classes = (Vocabulary.parse(form["classes"]) if form["classes"].strip() else self._vocabulary).objects
+        questionnaire = Questionnaire.switched(classes, form["thought"], form, form["repeats"])
         extraction = Extraction(questionnaire, Llm.at(form["model"], form["address"], form["key"]))
         total, left = len(questionnaire.questions), len(extraction.unanswered)
         desk.extracting = event.go
@@ -174,8 +181,9 @@ class KnowledgeTab:
             if not desk.extracting:
                 return
 
-    def _halt(self, desk: Desk) -> None:
-        desk.extracting = False
+
+def _changed(matrix: KnowledgeMatrix, text: str) -> str:
+    return wire.message("changed", text=text, matrix=json.dumps(matrix.fields))
 
 
 def _workings(frontier: Frontier, fused: Field, origin: Cell) -> Json:
@@ -199,6 +207,6 @@ def _workings(frontier: Frontier, fused: Field, origin: Cell) -> Json:
 
 
 @cache
-def _probes(walking: bool) -> list[Probe]:
+def _probes(vocabulary: Vocabulary, walking: bool) -> list[Probe]:
     rngs = (np.random.default_rng([_SURVEY_SEED, index]) for index in range(_SURVEY_HOMES))
-    return [probe for rng in rngs for probe in frontier_probes(rng, generate_home(rng), walking)]
+    return [probe for rng in rngs for probe in frontier_probes(rng, generate_home(rng, vocabulary=vocabulary), walking)]

@@ -3,28 +3,14 @@
 import threading
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from dar_core.maps.packing import Json
 from dar_core.navigation.episode import stream_episode
-from dar_core.navigation.policies import Decision, GoalPolicy, Situation
+from dar_core.navigation.policies import GoalPolicy
 from dar_core.navigation.recording import Recording
-from dar_core.ui.worker import in_turn
 from dar_core.worlds.world import Action, World
 
 _BATCH_S = 0.12
-
-
-@dataclass
-class _OnWorker:
-    """A policy that thinks on the computing thread."""
-
-    name: str
-    watchful: bool
-    policy: GoalPolicy
-
-    def choose(self, situation: Situation) -> Decision:
-        return in_turn(lambda: self.policy.choose(situation))
 
 
 class Live:
@@ -33,11 +19,11 @@ class Live:
     def __init__(self, worlds: Sequence[World], policies: Sequence[GoalPolicy]) -> None:
         self.recording = Recording.of(worlds[0], [policy.name for policy in policies])
         self._worlds, self._lock = worlds, threading.Lock()
+        self.closed = False
         self._driven: Action | None = None
-        thinkers = [_OnWorker(each.name, getattr(each, "watchful", False), each) for each in policies]
         self._streams = [
             stream_episode(world, policy, driver=(lambda: None) if lane else (lambda: self._driven))
-            for lane, (world, policy) in enumerate(zip(worlds, thinkers, strict=True))
+            for lane, (world, policy) in enumerate(zip(worlds, policies, strict=True))
         ]
 
     def advance(self, steps: int, action: Action | None = None) -> list[Json]:
@@ -57,6 +43,7 @@ class Live:
             return [{"shots": lane.shots[start:], "outcome": lane.outcome} for lane, start in zip(lanes, sent)]
 
     def close(self) -> None:
+        self.closed = True
         for world in self._worlds:  # first, so that a step that is waiting on Habitat returns
             world.close()
         with self._lock:

@@ -25,6 +25,7 @@ _TIMELINE_POINTS = 5000
 class Finished:
     """What Save needs of the last run."""
 
+    name: str
     request: Request
     result: Result
     film: Film
@@ -40,6 +41,12 @@ class Visit:
 
     def reasoner(self, shared: Reasoner) -> Reasoner:
         return shared.knowing(self.matrix) if self.matrix else shared
+
+    def stop(self) -> None:
+        self.running = None
+
+    def forget(self) -> None:
+        self.finished = None
 
 
 class Runner:
@@ -58,7 +65,7 @@ class Runner:
         origin = origin[0] - offset[0], origin[1] - offset[1]
         header = {"run": name, "seen": pack(padded.labels, origin), "cellM": seen.cell_m}
         frames: list[Json] = []
-        film, result, start = Film(), None, time.monotonic()
+        film, result, start = Film(seen.vocabulary), None, time.monotonic()
 
         for batch in in_turns(
             visit.reasoner(self.reasoner).stream(padded, target, settings=settings), lambda: visit.running == name
@@ -76,7 +83,7 @@ class Runner:
             if result is None and len(frames) > sent:
                 yield wire.message("frames", **header, frames=frames[sent:])
         if result is not None:
-            visit.finished = Finished(Request(result.target, seen.position, settings), result, film)
+            visit.finished = Finished(name, Request(result.target, seen.position, settings), result, film)
             yield wire.message("done", **header, frames=frames, result=pack_result(result, origin))
         elif visit.running is None:
             yield wire.message("stopped", **header, frames=frames)

@@ -11,10 +11,9 @@ import gradio as gr
 
 from dar_core.drawing.colours import BELIEF_OPACITY, IMAGINED_FADE, LAYERS
 from dar_core.errors import InputError
-from dar_core.homes.furniture import TYPICAL_M
-from dar_core.maps.files import MAX_SIDE
+from dar_core.maps.formats.common import MAX_SIDE
 from dar_core.maps.palette import palette
-from dar_core.maps.vocabulary import Vocabulary
+from dar_core.maps.vocabulary import FIRST_OBJECT, Vocabulary
 from dar_core.ui import wire
 
 STATIC = Path(__file__).parent / "static"
@@ -54,6 +53,12 @@ def announce(button: gr.Button) -> None:
     button.click(None, js=f"() => document.dispatchEvent(new Event('{button.elem_id}'))")
 
 
+def keep_values(name: str, components: list[Any]) -> None:
+    """Have the page keep these components' values, as a list under `name`, whenever one of them changes."""
+    js = f"(...values) => {{ {script('kept')}.then(module => module.keep('{name}', values)); }}"
+    gr.on([each.change for each in components], None, components, js=js, api_visibility="private")
+
+
 def answering(handler: Callable[..., Any]) -> Callable[..., Any]:
     """Turn a handler's refusal into a notice on the page. The handler may be a generator."""
 
@@ -85,14 +90,19 @@ def lettered(letters: gr.HTML, handler: Callable[..., Any]) -> Callable[..., Any
     return addressed
 
 
-def constants(vocabulary: Vocabulary) -> str:
+def constants(vocabulary: Vocabulary, public: bool) -> str:
     """A tag for the page's head that gives the scripts the classes, the colours and the limits."""
     classes: list[dict[str, Any]] = [
-        {"name": name, "rgb": palette()[label].tolist(), "size": TYPICAL_M.get(label)}
+        {
+            "name": name,
+            "rgb": palette(vocabulary)[label].tolist(),
+            "size": vocabulary.thing(label)[:2] if label >= FIRST_OBJECT else None,
+        }
         for label, name in enumerate(vocabulary.classes)
     ]
     values = {
         "classes": classes,
+        "public": public,
         "layers": LAYERS,
         "fade": IMAGINED_FADE,
         "maxSide": MAX_SIDE,

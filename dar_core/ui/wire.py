@@ -5,10 +5,12 @@ import json
 import tempfile
 import uuid
 from collections.abc import Callable
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
-from dar_core.drawing.film import Frame
+from dar_core.drawing import film
+from dar_core.maps.frame import Frame
 from dar_core.maps.grid import Cell
 from dar_core.maps.packing import Json, moved, origin_of, pack, pack_home, unpack, unpack_home
 from dar_core.maps.semantic_map import SemanticMap
@@ -30,17 +32,19 @@ def file_message(name: str, write: Callable[[Path], None]) -> str:
 def pack_sheet(seen: SemanticMap, truth: SemanticMap | None = None, origin: Cell = (0, 0)) -> Json:
     """What the editor holds: the seen map and, for a whole home, the truth on the same grid."""
     home = pack_home(truth, origin) if truth else {"cellM": seen.cell_m, "truth": None, "opaque": None}
-    return {"position": moved(seen.position, origin), "seen": pack(seen.labels, origin), **home}
+    frame = astuple(seen.frame.from_cell(-origin[0], -origin[1], seen.cell_m))  # of the editor's cell (0, 0)
+    return {"frame": frame, "position": moved(seen.position, origin), "seen": pack(seen.labels, origin), **home}
 
 
 def unpack_sheet(sheet: Json, vocabulary: Vocabulary) -> tuple[SemanticMap, SemanticMap | None, Cell]:
     """The seen map, the truth if there is one, and where their first cell lies in the editor."""
     origin = origin_of(sheet["seen"])
     position = moved(sheet["position"], origin, -1)
-    seen = SemanticMap(unpack(sheet["seen"]), sheet["cellM"], position, vocabulary=vocabulary)
-    return seen, unpack_home(sheet, vocabulary) if sheet["truth"] else None, origin
+    frame = Frame(*sheet.get("frame", ())).from_cell(*origin, sheet["cellM"])
+    seen = SemanticMap(unpack(sheet["seen"]), sheet["cellM"], position, vocabulary=vocabulary, frame=frame)
+    return seen, unpack_home({**sheet, "classes": vocabulary.classes}) if sheet["truth"] else None, origin
 
 
-def pack_frame(frame: Frame) -> Json:
+def pack_frame(frame: film.Frame) -> Json:
     maps = {"noisy": pack(frame.noisy), "guess": pack(frame.guess)}
     return {"index": frame.index, "t": frame.t + 1, "afterJump": frame.after_jump, **maps}

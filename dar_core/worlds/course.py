@@ -15,7 +15,6 @@ from dar_core.maps.vocabulary import FLOOR
 from dar_core.planning.marching import travel_times
 from dar_core.worlds.world import RADIUS_M, SUCCESS_M
 
-GOALS = ("chair", "couch", "potted plant", "bed", "toilet", "tv")
 _SHORTEST_START_M = 1.5
 
 
@@ -27,8 +26,7 @@ class Course:
         self.target = home.vocabulary.classes[self.label]
         things = home.labels == self.label
         if not things.any():
-            there = [name for name in home.vocabulary.objects if (home.labels == home.vocabulary.label(name)).any()]
-            raise InputError(f"This home has no {self.target}. It has: {', '.join(there) or 'no objects'}.")
+            raise InputError(f"This home has no {self.target}. It has: {', '.join(home.objects) or 'no objects'}.")
         floor = np.pad(home.labels == FLOOR, 1)
         self.fits: Mask = ndimage.distance_transform_edt(floor, home.cell_m)[1:-1, 1:-1] >= clearance_m
         # Distance to the target is measured over low furniture, but never through a wall.
@@ -75,13 +73,13 @@ Start = tuple[Course, Cell, float]  # with the heading in degrees
 def random_starts(rng: Generator, home: SemanticMap, count: int, clearance_m: float = RADIUS_M) -> list[Start]:
     """Episodes that take the home's goal classes in turn."""
     courses = []
-    for target in GOALS:
+    for target in home.vocabulary.goals:
         with suppress(InputError):
             course = Course(home, target, clearance_m)
             if (course.goal & course.largest_region).any():
                 courses.append(course)
     if not courses:
-        raise InputError(f"This home has none of the goals within reach ({', '.join(GOALS)}).")
+        raise InputError(f"This home has none of the goals within reach ({', '.join(home.vocabulary.goals)}).")
     return [
         (course, course.random_start(rng), round(rng.uniform(0, 360), 1)) for course in islice(cycle(courses), count)
     ]

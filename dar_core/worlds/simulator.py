@@ -45,7 +45,7 @@ class Simulator:
     ) -> None:
         """Give a home and a target, or a `Course` that several episodes share. With no `start`, the seed picks one."""
         self._course = course = home if isinstance(home, Course) else Course(home, target or "")
-        self.target, self.truth = course.target, course.home
+        self.target, self.truth, self.vocabulary = course.target, course.home, course.home.vocabulary
         self.start = course.random_start(np.random.default_rng(seed)) if start is None else course.start_near(start)
         down, across = (np.add(self.start, 0.5) * course.home.cell_m).tolist()
         self._first = self.true_pose = Pose(down, across, math.radians(heading_deg))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from dar_core.homes.views import RANGE_M
 from dar_core.maps.grid import Field, Labels
 from dar_core.maps.semantic_map import SemanticMap
+from dar_core.maps.vocabulary import Vocabulary
 
 STEP_M = 0.25
 SWEEP = np.linspace(0.1, 1, 10)[:, None]  # shares of a step at which the agent must fit
@@ -89,6 +90,7 @@ class World(Protocol):
 
     name: str
     target: str
+    vocabulary: Vocabulary
     margins: Margins
 
     @property

@@ -1,38 +1,20 @@
-import os
 import shutil
-import socket
-import subprocess
-import sys
-import time
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from dar_core.evaluation.browsing import serving
 
 expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
 def address(tmp_path_factory):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    command = [sys.executable, "app.py", "--port", str(port), "--no-browser"]
-    with subprocess.Popen(
-        command,
-        cwd=Path(__file__).parents[2],
-        env={**os.environ, "XDG_CACHE_HOME": str(tmp_path_factory.mktemp("cache"))},
-    ) as server:
-        try:
-            for _ in range(600):
-                assert server.poll() is None, "the app did not start"
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.2)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            server.kill()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        with serving() as server:
+            patch.undo()
+            yield server.address
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,14 @@
+import json
+import re
+from dataclasses import replace
+
 import numpy as np
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
 from dar_core import SemanticMap
+from dar_core.maps.frame import Frame
 from dar_core.maps.vocabulary import FLOOR, GIBSON, UNKNOWN, WALL
 from dar_core.reasoning.request import Request
 from tests.browser.helpers import Tab
@@ -164,3 +170,58 @@ def test_a_bad_file_is_explained_and_the_painting_survives(page, tmp_path):
     tab(page).upload(tmp_path / "bad.npz")
     expect(tab(page).status).to_contain_text("no array named 'labels' (it has: <b>grid)")
     assert np.array_equal(painting(page, tmp_path).labels, before.labels)
+
+
+def test_a_ros_map_is_described_before_it_runs_and_its_goal_is_in_its_own_frame(page, tmp_path, room):
+    tab = Tab(page, "imagine")
+    replace(room, frame=Frame(100, -50)).save(tmp_path / "robot.yaml")
+    tab.upload(tmp_path / "robot.yaml")
+    expect(tab.status).to_contain_text("Choose both files together")
+    tab.upload([tmp_path / "robot.pgm", tmp_path / "robot.yaml"])
+    expect(tab(".dar-opened")).to_contain_text("a ROS map of robot.pgm: 200 × 260 cells of 5 cm")
+    tab.until("idle")
+    tab("[data-do=accept]").click()
+    expect(tab.status).to_contain_text(re.compile(r"x = 10[39]\.\d\d m, y = -54\.\d\d m"))
+    assert SemanticMap.load(tab.save("map-ros.zip", tmp_path)).metres((0, 0)) == pytest.approx((100.025, -50.025))
+
+
+def test_a_floor_and_a_cell_size_can_be_chosen(page, tmp_path, room):
+    tab = Tab(page, "imagine")
+    floors = np.stack([room.labels, room.labels[::-1]])
+    np.save(tmp_path / "batch.npy", floors[:, None] == np.arange(1, 18)[:, None, None])
+    tab.upload(tmp_path / "batch.npy")
+    tab("[data-floor]").select_option("1")
+    expect(tab(".dar-opened")).to_contain_text("floor 1 of 0, 1")
+    tab("[data-cell]").fill("10")
+    tab("[data-cell]").press("Enter")
+    saved = SemanticMap.load(tab.save("map.npz", tmp_path))
+    assert saved.cell_m == 0.1 and np.array_equal(saved.labels, floors[1])
+
+
+def test_a_reload_keeps_the_settings_and_the_matrix(page, tmp_path):
+    page.get_by_label("Seed").first.fill("41")
+    Tab(page, "imagine").choose("Recipe", "Paper, short")
+    expect(page.get_by_label("Steps").first).to_have_value("50")
+    page.get_by_label("Steps").first.fill("6")
+    knowledge = Tab(page, "knowledge")
+    knowledge.until("done")
+    knowledge("[data-score]").fill("0.123")
+    knowledge("[data-score]").press("Enter")
+    expect(knowledge.status).to_contain_text("Edited")
+    for _ in range(2):
+        page.reload()
+        tab = Tab(page, "imagine")
+        tab.until("done")
+        saved = json.loads(tab.save("settings.json", tmp_path).read_text())
+        assert (saved["seed"], saved["steps"], saved["framing"]) == (41, 6, "fit")
+    expect(Tab(page, "knowledge")("[data-score]")).to_have_value("0.123")
+
+
+def test_a_room_can_be_painted_by_keyboard(page, tmp_path):
+    tab = Tab(page, "imagine")
+    tab("[data-do=blank]").press("Enter")
+    tab(".dar-editor .dar-stage canvas").focus()
+    for key in ("Space", *["ArrowRight", "ArrowDown"] * 12, "Space"):
+        page.keyboard.press(key)
+    saved = SemanticMap.load(tab.save("map.npz", tmp_path))
+    assert saved.area_m2((saved.labels == 1).sum()) > 4 and (saved.labels == 2).any()

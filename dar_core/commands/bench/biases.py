@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from dar_core.commands import options
-from dar_core.commands.bench.running import CORES, Out, Seed, Workers, measured, publish
+from dar_core.commands.bench.running import CORES, Out, Ray, Seed, Workers, measured, publish
 
 
 def biases(
@@ -18,6 +18,7 @@ def biases(
     sustain: Annotated[bool, Option(help="Without it, only the initial noise is biased.")] = True,
     seed: Seed = 0,
     workers: Workers = CORES,
+    ray: Ray = None,
     checkpoint: options.Checkpoint = None,
     matrix: options.Matrix = None,
     device: options.Device = None,
@@ -29,8 +30,9 @@ def biases(
     from dar_core.evaluation.model import Model
     from dar_core.reasoning.settings import PRESETS
 
-    model = Model(checkpoint, matrix, device)
+    model = Model.of(checkpoint, matrix, device)
     settings = replace(PRESETS[preset.value], samples=draws, seed=seed, sustain_bias=sustain)
-    cases = {str(path): (model, path, settings, strength) for path in maps}
+    cases = {str(path): (model, path.resolve(), settings, strength) for path in maps}
     conditions = {"model": model.fingerprint(), "strength": strength, **asdict(settings)}
-    publish(out, report(measured(cases, measure, out, conditions, workers)))
+    rows = measured(cases, measure, out, conditions, workers, ray)
+    publish(out, "biases", report(rows), conditions=conditions, rows=rows)

@@ -17,12 +17,13 @@ def knowledge(
 ) -> None:
     """Score matrices at frontiers and under Table II's protocol, beside the shipped ones and a baseline."""
     from dar_core.evaluation.knowledge import report
+    from dar_core.knowledge.defaults import shipped_matrices
     from dar_core.knowledge.matrix import KnowledgeMatrix
+    from dar_core.maps.opening import Opened
     from dar_core.maps.semantic_map import SemanticMap
-    from dar_core.resources import shipped
 
-    maps = [SemanticMap.load(path) for path in homes]
-    files = {"Shipped": shipped("assets", "knowledge.json"), "Counted": shipped("assets", "knowledge-counted.json")}
-    files |= {path.name: path for path in matrix or ()}
-    matrices = {name: KnowledgeMatrix.load(path).in_terms_of(maps[0].vocabulary) for name, path in files.items()}
-    publish(out, report(maps, matrices, views, seed))
+    vocabulary = SemanticMap.load(homes[0]).vocabulary
+    maps = [Opened.read(path, vocabulary).floor(None).as_whole() for path in homes]
+    own = {path.name: KnowledgeMatrix.load(path).in_terms_of(vocabulary) for path in matrix or ()}
+    markdown, rows = report(maps, shipped_matrices(vocabulary) | own, views, seed)
+    publish(out, "knowledge", markdown, conditions={"seed": seed, "views": views}, rows=rows)

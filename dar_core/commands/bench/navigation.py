@@ -1,13 +1,28 @@
 """`dar bench navigation`."""
 
 from dataclasses import asdict
+from enum import Enum
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from dar_core.commands import options
-from dar_core.commands.bench.running import CORES, Out, Seed, Workers, measured, publish
+from dar_core.commands.bench.running import CORES, Out, Ray, Seed, Workers, measured, publish
+from dar_core.errors import InputError
+
+
+class Table(str, Enum):
+    steps = "1"
+    parts = "3"
+    policies = "4"
+
+
+class Distortion(str, Enum):
+    turned = "turned"
+    ragged = "ragged"
+    painted = "painted"
+    objectless = "objectless"
 
 
 def navigation(
@@ -16,6 +31,11 @@ def navigation(
     policy: Annotated[
         list[str] | None, Option(help="Repeat to compare. Takes changes, as in default:local_bias=0.")
     ] = None,
+    table: Annotated[
+        Table | None, Option(help="The rows of one of the paper's tables: 1 and 3 vary the first policy.")
+    ] = None,
+    walker: Annotated[bool, Option("--walker", help="A point that sees all round, and asks once a metre.")] = False,
+    distort: Annotated[Distortion | None, Option(help="Make each home like someone else's map of it.")] = None,
     episodes: Annotated[
         int | None, Option(min=1, help="For each home. Default: all that are listed, or else 20.")
     ] = None,
@@ -27,36 +47,51 @@ def navigation(
     habitat_gpu: options.HabitatGpu = None,
     detector: options.Detector = None,
     workers: Workers = CORES,
+    ray: Ray = None,
     checkpoint: options.Checkpoint = None,
     matrix: options.Matrix = None,
     device: options.Device = None,
 ) -> None:
     """Score goal policies on the same episodes. Open results.json in the Navigate tab to watch any of them."""
+    from dar_core.evaluation import variants
     from dar_core.evaluation.model import Model
-    from dar_core.evaluation.navigation import Trial, measure, report, save_results
+    from dar_core.evaluation.navigation import Trial, measure, packed_homes, report
     from dar_core.evaluation.suites import tasks_in
+    from dar_core.navigation.policies import policy_settings
     from dar_core.worlds.faults import Faults
 
     policies, model, sensors = (
         list(dict.fromkeys(policy or ["default"])),
-        Model(checkpoint, matrix, device),
+        Model.of(checkpoint, matrix, device),
         Faults.parse(faults),
     )
-    tasks = tasks_in(homes, episodes, seed, habitat, scenes)
+    if table is Table.steps:
+        policies = variants.table_1(policies[0], policy_settings(policies[0])[0])
+    elif table:
+        policies = variants.table_3(policies[0]) if table is Table.parts else variants.table_4()
+    distortion = distort and distort.value
+    tasks = tasks_in(homes, model.home, episodes, seed, habitat, scenes)
     habitat |= any(not isinstance(task.source, Path) for task in tasks)
+    if (habitat and (faults or walker or distort)) or (walker and faults):
+        raise InputError("--faults, --walker and --distort are for the built-in simulator, and a walker has no faults.")
     setup = options.habitat_setup(habitat_python, habitat_gpu, detector) if habitat else None
     conditions = {
         "simulator": setup.describe() if setup else "built-in",
         "detector": detector,
         "faults": asdict(sensors),
+        "walker": walker,
+        "distortion": distortion,
         "seed": seed,
         "model": model.fingerprint(),
     }
     trials = {
-        f"{task.key} {name}": Trial(task, name, seed * 2000 + task.number, sensors, setup, model)
+        f"{task.key} {name}": Trial(task, name, seed * 2000 + task.number, sensors, setup, model, walker, distortion)
         for task in tasks
         for name in policies
     }
-    rows = measured(trials, measure, out, conditions, workers)
-    save_results(out / "results.json", rows, tasks, conditions)
-    publish(out, report(rows, policies))
+    rows = [row for row in measured(trials, measure, out, conditions, workers, ray) if "impossible" not in row]
+    if not rows:
+        raise InputError("The distortion has made every episode impossible.")
+    publish(
+        out, "navigation", report(rows, policies), conditions=conditions, rows=rows, homes=packed_homes(tasks, model)
+    )

@@ -1,22 +1,34 @@
 """`dar bench speed`."""
 
+import platform
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from dar_core.commands.bench.running import publish
+from dar_core.commands.bench.running import Out, measured, publish
 from dar_core.commands.options import Checkpoint, Device
 
 
 def speed(
     repeats: Annotated[int, Option(min=1, help="Timings of each thing; the median counts.")] = 5,
-    out: Annotated[Path, Option(help="The folder for results.")] = Path("runs/speed"),
+    out: Out = Path("runs/speed"),
     checkpoint: Checkpoint = None,
     device: Device = None,
 ) -> None:
-    """Time each recipe against the paper's, on the same weights."""
-    from dar_core.evaluation.speed import report
-    from dar_core.reasoning.reasoner import Reasoner
+    """Time each recipe against the paper's, and each step against the usual way to write it."""
+    from dar_core.evaluation.model import Model
+    from dar_core.evaluation.speed import measure, parts, report
 
-    publish(out, report(Reasoner.load(checkpoint, device=device), repeats))
+    model, cases = Model.of(checkpoint, None, device), parts(repeats)
+    reasoner = model.reasoner()
+    conditions = {
+        "model": model.fingerprint(),
+        "device": str(reasoner.device),
+        "cpu": platform.machine(),
+        "repeats": repeats,
+    }
+    rows = dict(zip(cases, measured(cases, partial(measure, reasoner), out, conditions, None)))
+    (out / "rows.jsonl").unlink()  # only an interrupted run resumes: asking again means timing again
+    publish(out, "speed", report(rows), conditions=conditions, rows=rows)

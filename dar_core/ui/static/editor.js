@@ -1,5 +1,5 @@
 // The map that the user paints: its tools, its palette and its history.
-// A sheet is {cellM, position, seen, truth, opaque}, and is replaced, never changed, so undo is a list of sheets.
+// A sheet is {cellM, frame, position, seen, truth, opaque}, and is replaced, never changed, so undo is a list of sheets.
 
 import {FLOOR, Grid, OUTSIDE, UNKNOWN, isObject, spanning, union} from "./grid.js";
 import {drawAgent, drawGrid, drawNames, drawSquares} from "./layers.js";

@@ -3,11 +3,12 @@
 import {exampleOption, saveMenu, speaker} from "./chrome.js";
 import {Editor, blankSheet} from "./editor.js";
 import {union, widened} from "./grid.js";
+import {keep, kept} from "./kept.js";
+import {OpenedBar} from "./opened.js";
 import {Camera} from "./pane.js";
 import {Viewer} from "./viewer.js";
 import {download, inbox, pack, unpack} from "./wire.js";
 
-const KEPT = "dar-sheet-1"; // the painting survives a reload
 const [receive, open] = inbox();
 export {receive};
 
@@ -21,6 +22,8 @@ export function mount(element, trigger) {
 
   const say = speaker(element);
   const send = async (event, details = {}) => trigger(event, {...details, sheet: await pack(editor.sheet)});
+  const told = ({explanation, goalM}) =>
+    explanation + (goalM && editor.sheet.fromFile ? ` In the map's frame, the goal is at x = ${goalM[0].toFixed(2)} m, y = ${goalM[1].toFixed(2)} m.` : "");
   const syncTruth = () => {
     viewer.setTruth(editor.sheet.truth);
     editor.showTruth = viewer.layers.includes("truth");
@@ -37,10 +40,24 @@ export function mount(element, trigger) {
     refused: text => say(text, "problem"),
     async changed() {
       syncTruth();
-      if (viewer.result && editor.sheet === ranOn) say(viewer.result.explanation);
+      if (viewer.result && editor.sheet === ranOn) say(told(viewer.result));
       else say("The map has changed. Press Imagine to complete it.", "quiet");
-      sessionStorage.setItem(KEPT, JSON.stringify(await pack(editor.sheet)));
+      keep("sheet", await pack(editor.sheet));
     },
+  });
+
+  const opened = new OpenedBar(find(".dar-opened"), {
+    load(sheet) {
+      if (sheet.truth && !opened.sure) find("[data-layer=truth]").checked = true;
+      load(sheet);
+      end("idle", "Check that this is what you expected, then press Imagine.", "quiet");
+    },
+    rescale(cellM) {
+      const [x, y, ...rest] = editor.sheet.frame, scale = cellM / editor.sheet.cellM;
+      editor.commit({...editor.sheet, cellM, frame: [x * scale, y * scale, ...rest]});
+      fit();
+    },
+    run: () => run(true),
   });
 
   function fit(keep = false) {
@@ -51,6 +68,7 @@ export function mount(element, trigger) {
   }
 
   function run(asked) {
+    opened.hide();
     ranOn = editor.sheet;
     root.dataset.state = "running";
     say("Imagining…", "quiet");
@@ -58,6 +76,7 @@ export function mount(element, trigger) {
   }
 
   function load(sheet, example = "") {
+    opened.hide();
     examples.value = example;
     viewer.clear();
     syncSaving();
@@ -87,7 +106,7 @@ export function mount(element, trigger) {
     farther: () => camera.steer(1 / 1.4),
   };
   for (const [name, action] of Object.entries(actions)) find(`[data-do=${name}]`).onclick = action;
-  saveMenu(element, name => send("save", {name, sample: viewer.sample, layers: viewer.layers}));
+  saveMenu(element, name => send("save", {name, run: viewer.run?.run ?? null, sample: viewer.sample, layers: viewer.layers}));
 
   const handlers = {
     async opening({sheet, examples: names, run: first}) {
@@ -95,12 +114,20 @@ export function mount(element, trigger) {
       examples.value = names[0];
       editor.show(ranOn = sheet);
       syncTruth();
-      const kept = sessionStorage.getItem(KEPT);
-      if (kept) handlers.loaded({sheet: await unpack(JSON.parse(kept))});
+      const [painting, values, matrix] = ["sheet", "settings", "matrix"].map(kept);
+      if (painting) load(await unpack(painting));
+      if (values || matrix) trigger("restore", {values, matrix});
+      else if (painting) run(false);
       else handlers.done(first);
     },
+    restored: () => run(false),
+    opened(message) {
+      opened.sure = message.sure;
+      opened.show(message);
+      if (message.sure) run(false);
+    },
     loaded({sheet, example}) { load(sheet, example); run(false); },
-    walked({sheet}) { editor.commit(sheet); run(false); },
+    walked({sheet}) { editor.commit({...sheet, fromFile: editor.sheet.fromFile}); run(false); },
     settings({name}) { say(`Loaded the settings in ${name}. Press Imagine to run them.`, "quiet"); },
     frames(message) { viewer.take(message); syncSaving(); },
     done(message) {
@@ -108,7 +135,7 @@ export function mount(element, trigger) {
       viewer.take(message);
       viewer.fitted = editor.sheet.truth;
       if (!camera.steered) fit(!first);
-      if (editor.sheet === ranOn) end("done", message.result.explanation);
+      if (editor.sheet === ranOn) end("done", told(message.result));
       else end("done", "The map has changed. Press Imagine to complete it.", "quiet");
     },
     stopped(message) {

@@ -4,6 +4,7 @@ import {Asking} from "./asking.js";
 import {make, saveMenu, speaker} from "./chrome.js";
 import {FIRST_OBJECT, widened} from "./grid.js";
 import {currentSheet} from "./imagine.js";
+import {keep} from "./kept.js";
 import {drawFrontiers, drawGrid, drawNames, drawPath, drawSquares} from "./layers.js";
 import {classes, labelOf, look} from "./look.js";
 import {Camera, Pane} from "./pane.js";
@@ -104,6 +105,7 @@ export function mount(element, trigger) {
   find("[data-do=open]").onclick = () => document.querySelector("#dar-knowledge-upload").click();
   find("[data-do=back]").onclick = () => { borrowed = place = null; lookAgain(); };
   saveMenu(element, name => trigger("save", {name}));
+  find("[data-page=ask]").hidden = window.DAR.public;
   turnTo("matrix");
   new IntersectionObserver(([{isIntersecting}]) => isIntersecting && lookAgain()).observe(root);
 
@@ -126,7 +128,8 @@ export function mount(element, trigger) {
       pick();
       root.dataset.state = "done";
     },
-    changed({text}) {
+    changed({text, matrix}) {
+      keep("matrix", matrix);
       note = text;
       asking.rest();
       if (text) turnTo("matrix");

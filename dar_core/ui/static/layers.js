@@ -137,7 +137,7 @@ export function drawNames(pane, grid) {
   const {pen, camera: {zoom}} = pane;
   Object.assign(pen, {font: `600 10px ${look().font}`, textAlign: "center"});
   for (const {label, cells, top, left, bottom, right} of objectsOf(grid)) {
-    const name = nameOf(label).split(/[ -]/).pop().replace("refrigerator", "fridge"), length = pen.measureText(name).width + 2;
+    const name = nameOf(label).split(/[ _-]/).pop().replace("refrigerator", "fridge"), length = pen.measureText(name).width + 2;
     const [width, height] = [(right - left) * zoom, (bottom - top) * zoom], upright = width < length;
     if (Math.max(width, height) < length || Math.min(width, height) < 11 || cells < 0.78 * (right - left) * (bottom - top)) continue;
     const [red, green, blue] = classes[label].rgb;

@@ -3,6 +3,7 @@
 import {checkedLayers, exampleOption, saveMenu, speaker} from "./chrome.js";
 import {union, widened} from "./grid.js";
 import {currentSheet} from "./imagine.js";
+import {kept} from "./kept.js";
 import {Lane, MAP_CELL_M} from "./lane.js";
 import {look} from "./look.js";
 import {Camera} from "./pane.js";
@@ -176,19 +177,22 @@ export function mount(element, trigger, server) {
     const action = KEYS[event.key.toLowerCase()];
     if (!driving || !action || !root.offsetParent || event.target.matches("input[type=number], input[type=text]")) return;
     event.preventDefault();
+    event.stopPropagation(); // or a focused map would move too
     if (!(event.repeat && pulling)) order(action);
-  });
+  }, true);
 
   const handlers = {
     opening({examples: names, policies, home}) {
       examples.append(...names.map(exampleOption));
       [examples.value, titles] = [names[0], policies];
       handlers.home({home});
+      if (kept("episode")) trigger("restore", {values: kept("episode")});
     },
-    home({home, start: cell, run}) {
+    home({home, start: cell, run, note}) {
       chosen = home;
       board.start = cell?.map(at => Math.floor((at + 0.5) * home.cellM / MAP_CELL_M));
       showHome();
+      if (note) say(note, "quiet");
       if (run) start();
     },
     started(message) {

@@ -3,6 +3,8 @@
 import {look, onThemeChange} from "./look.js";
 
 const ZOOM_RANGE = [0.03, 60];
+const ARROWS = {ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1]};
+const ZOOMS = {"+": 1.4, "=": 1.4, "-": 1 / 1.4}, KEY_STEP_PX = 8;
 const BAR_METRES = [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500];
 
 // The sheet point at the middle of the view, and pixels a cell. Panes that share a camera move together.
@@ -43,6 +45,9 @@ export class Pane {
     canvas.addEventListener("pointerup", event => this.#up(event, "end"));
     canvas.addEventListener("pointercancel", event => this.#up(event, "cancel"));
     canvas.addEventListener("pointerleave", () => owner.hover?.(null));
+    canvas.tabIndex = 0;
+    canvas.addEventListener("keydown", event => this.#key(event));
+    canvas.addEventListener("blur", () => this.#letGo());
     canvas.addEventListener("contextmenu", event => event.preventDefault());
     canvas.addEventListener("wheel", event => {
       event.preventDefault();
@@ -67,7 +72,48 @@ export class Pane {
       pen.lineJoin = pen.lineCap = "round";
       this.owner.draw(this);
       this.#scaleBar();
+      if (this.cursor) this.#crosshair();
     });
+  }
+
+  // Arrows move a pointer, or with Shift the view. Space begins and ends a stroke, and + and - zoom.
+  #key(event) {
+    const {camera, owner} = this, arrow = ARROWS[event.key], zoom = ZOOMS[event.key];
+    if (event.ctrlKey || event.metaKey || event.altKey || !(arrow || zoom || event.key === " " || event.key === "Escape")) return;
+    event.preventDefault();
+    if (event.key === "Escape") return this.#letGo();
+    if (zoom) return camera.steer(zoom, this.cursor ?? undefined);
+    if (arrow && (event.shiftKey || !owner.press)) return camera.steer(1, undefined, -40 * arrow[1], -40 * arrow[0]);
+    this.cursor ??= [Math.floor(camera.row), Math.floor(camera.col)];
+    if (arrow) {
+      this.cursor = this.cursor.map((at, axis) => at + arrow[axis] * Math.ceil(KEY_STEP_PX / camera.zoom));
+      this.gesture?.move?.(this.cursor);
+    } else {
+      const begun = this.gesture;
+      this.gesture ??= owner.press?.(this.cursor);
+      if (begun || !this.gesture?.move) this.#finish("end", this.cursor);
+    }
+    owner.hover?.(this.cursor);
+    this.redraw();
+  }
+
+  #letGo() {
+    if (!this.cursor) return;
+    this.#finish("cancel");
+    this.cursor = null;
+    this.owner.hover?.(null);
+    this.redraw();
+  }
+
+  #finish(how, cell) {
+    const {gesture} = this;
+    this.gesture = null;
+    gesture?.[how]?.(cell);
+  }
+
+  #crosshair() {
+    const [x, y] = this.middle(this.cursor), cross = new Path2D(`M${x - 9} ${y}h18M${x} ${y - 9}v18`);
+    for (const [strokeStyle, lineWidth] of [[look().paper, 4], [look().accent, 2]]) Object.assign(this.pen, {strokeStyle, lineWidth}).stroke(cross);
   }
 
   #scaleBar() {
@@ -90,6 +136,7 @@ export class Pane {
   #cell(event) { return this.#point(event).map(Math.floor); }
 
   #down(event) {
+    this.cursor = null;
     this.canvas.setPointerCapture(event.pointerId);
     this.pointers.set(event.pointerId, event);
     this.gesture?.cancel?.(); // a second finger makes it a pinch
@@ -114,8 +161,6 @@ export class Pane {
 
   #up(event, how) {
     this.pointers.delete(event.pointerId);
-    const {gesture} = this;
-    this.gesture = null;
-    gesture?.[how]?.(this.#cell(event));
+    this.#finish(how, this.#cell(event));
   }
 }

@@ -1,6 +1,5 @@
 """Category names in Gibson, MP3D, HM3D and COCO, as our labels."""
 
-from dar_core.errors import InputError
 from dar_core.maps.vocabulary import WALL, Vocabulary
 
 # HM3D's annotators wrote free text. These are its common names for our classes.
@@ -32,7 +31,4 @@ _OURS = {other: ours for ours, others in _OTHER_NAMES.items() for other in other
 
 def label_of(category: str, vocabulary: Vocabulary) -> int:
     """The object label for a category, or WALL for one that the vocabulary lacks."""
-    try:
-        return vocabulary.label(_OURS.get(category.strip().casefold(), category))
-    except InputError:
-        return WALL
+    return vocabulary.find(category) or vocabulary.find(_OURS.get(category.strip().casefold(), category)) or WALL

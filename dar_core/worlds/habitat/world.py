@@ -28,12 +28,10 @@ class HabitatWorld:
     name, margins = "Habitat", Margins(CLEARANCE_M + 0.05, CLEARANCE_M, stop_m=0.85, bump_cost_m=1.0, wary_m=0.6)
 
     def __init__(self, episode: HabitatEpisode, setup: HabitatSetup, vocabulary: Vocabulary = GIBSON) -> None:
-        self._episode, self._setup, self._vocabulary = episode, setup, vocabulary
+        self._episode, self._setup, self.vocabulary = episode, setup, vocabulary
         self._label = label_of(episode.category, vocabulary)
         if self._label == WALL:
-            raise InputError(
-                f"This episode's goal is {episode.category!r}, which is not one of the checkpoint's classes."
-            )
+            raise InputError(f"This episode's goal is {episode.category!r}, and the checkpoint has {vocabulary}.")
         self.target = vocabulary.classes[self._label]
         self.truth = SemanticMap.load(episode.home) if episode.home else None
         self._files = episode.files()
@@ -56,10 +54,10 @@ class HabitatWorld:
         self._worker = Worker(self._setup)
         fields = {"position": episode.position, "rotation": episode.rotation, "category": episode.category}
         loaded = self._call("load", episode={**self._files, **fields, "exported": exported}, gpu=self._setup.gpu)
-        names = dict(enumerate(self._vocabulary.objects, FIRST_OBJECT)) if exported else loaded["categories"]
+        names = dict(enumerate(self.truth.vocabulary.objects, FIRST_OBJECT)) if self.truth else loaded["categories"]
         self._labels = np.full(max(map(int, names), default=0) + 2, WALL, np.uint8)
         for semantic_id, name in names.items():
-            self._labels[int(semantic_id)] = label_of(name, self._vocabulary)
+            self._labels[int(semantic_id)] = label_of(name, self.vocabulary)
         self._detector = self._setup.detector or (None if names else DEFAULT_MODEL)
         goal_ids = np.flatnonzero(self._labels == self._label).tolist()
         if not episode.view_points and not goal_ids:
@@ -99,7 +97,7 @@ class HabitatWorld:
         self.true_pose = Pose(z, x, reply["yaw"] - math.pi, y)
         depth = reply["depth"] * (reply["depth"] > DEPTH_RANGE_M[0])  # Habitat clips what is too near up to the range
         if self._detector:
-            labels = detect(self._detector, reply["colour"], depth, self._vocabulary)
+            labels = detect(self._detector, reply["colour"], depth, self.vocabulary)
         else:
             labels = self._labels.take(reply["ids"], mode="clip")
         return Observation(reply["colour"], depth, labels, self.true_pose)

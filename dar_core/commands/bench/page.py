@@ -1,0 +1,28 @@
+"""`dar bench page`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from dar_core.commands.bench.running import publish
+from dar_core.errors import InputError
+
+
+def page(
+    repeats: Annotated[int, Option(min=1, help="Timed clicks; the median counts.")] = 9,
+    minutes: Annotated[float, Option(min=0, help="How long a crowd then uses the app.")] = 0,
+    visitors: Annotated[int, Option(min=2, max=32)] = 8,
+    out: Annotated[Path, Option(help="The folder for results.")] = Path("runs/page"),
+) -> None:
+    """Time a click in Chromium against the API call, and try the public app with a crowd."""
+    import asyncio
+
+    try:
+        from dar_core.evaluation.browsing import measure, report
+    except ImportError:
+        raise InputError('This benchmark needs an extra: pip install ".[dev]".') from None
+    from dar_core.reasoning.reasoner import Reasoner
+
+    row = asyncio.run(measure(Reasoner.load(), repeats, visitors, minutes))
+    publish(out, "page", report(row), **row)

@@ -1,0 +1,199 @@
+"""The real app in a real browser: how long a click takes, and how it bears a crowd."""
+
+import asyncio
+import os
+import shutil
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import psutil
+from playwright.async_api import Browser, Error, Page, async_playwright
+
+from dar_core.errors import InputError
+from dar_core.evaluation.speed import seconds
+from dar_core.homes.examples import example_names, load_example
+from dar_core.maps.packing import Json
+from dar_core.maps.semantic_map import SemanticMap
+from dar_core.reasoning.reasoner import Reasoner
+from dar_core.reasoning.settings import Settings
+
+_DONE = ".dar-imagine[data-state=done]"
+_CLICK = """() => new Promise(resolve => {
+  const root = document.querySelector(".dar-imagine"), start = performance.now();
+  new MutationObserver(() => root.dataset.state === "done" && requestAnimationFrame(() => resolve(performance.now() - start)))
+    .observe(root, {attributeFilter: ["data-state"]});
+  document.querySelector("#dar-run").click();
+})"""
+_FLAGS = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+_PATIENCE_MS, _CLEARING_S = 180_000, 100
+
+
+@dataclass
+class Server:
+    address: str
+    process: psutil.Process
+    folder: Path  # its temporary files
+
+    @property
+    def megabytes(self) -> float:
+        return float(self.process.memory_info().rss / 2**20)
+
+
+@contextmanager
+def serving(*options: str) -> Iterator[Server]:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "dar_core.cli", "app", "--port", str(port), "--no-browser", *options]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen(command, env={**os.environ, "TMPDIR": folder}, stdout=subprocess.DEVNULL) as app,
+    ):
+        try:
+            while True:
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                if app.poll() is not None:
+                    raise InputError("The app did not start.")
+                time.sleep(0.2)
+            yield Server(f"http://127.0.0.1:{port}", psutil.Process(app.pid), Path(folder))
+        finally:
+            app.kill()
+
+
+async def _opened(browser: Browser, server: Server) -> Page:
+    page = await browser.new_page(viewport={"width": 1366, "height": 768})
+    page.set_default_timeout(_PATIENCE_MS)
+    await page.goto(server.address)
+    await page.wait_for_selector(_DONE)
+    return page
+
+
+async def measure(reasoner: Reasoner, repeats: int, visitors: int, minutes: float) -> Json:
+    if (
+        chromium := next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    ) is None:
+        raise InputError("This benchmark needs Chromium on the PATH.")
+    example = load_example(example_names()[0])
+
+    def call() -> object:
+        return reasoner.reason(reasoner.padded(example.seen, Settings())[0], example.target)
+
+    with serving("--public") as server, tempfile.TemporaryDirectory() as folder:
+        async with async_playwright() as playwright:
+            browser = await playwright.chromium.launch(executable_path=chromium, args=_FLAGS)
+            page, pairs = await _opened(browser, server), []
+            for _ in range(repeats + 1):
+                await asyncio.sleep(1)
+                api_s = seconds(call, 1)
+                await asyncio.sleep(0.3)
+                pairs.append((api_s, await page.evaluate(_CLICK) / 1000))
+            await page.close()
+            api_s, click_s = np.median(pairs[1:], axis=0).tolist()
+            row: Json = {"api_s": api_s, "click_s": click_s, "megabytes": server.megabytes}
+            if minutes:
+                row["crowd"] = await Crowd(reasoner, browser, server, Path(folder)).run(visitors, minutes)
+            return row
+
+
+@dataclass
+class Crowd:
+    """Visitor 0 keeps the paper's full recipe running. The rest upload maps of their own, and check what comes back."""
+
+    reasoner: Reasoner
+    browser: Browser
+    server: Server
+    folder: Path
+    waits: list[float] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    walkouts: int = 0
+
+    async def run(self, visitors: int, minutes: float) -> Json:
+        expected = [self._prepare(number) for number in range(visitors)]
+        end, memory = time.monotonic() + 60 * minutes, []
+        crowd = asyncio.gather(*(self._come_and_go(number, each, end) for number, each in enumerate(expected)))
+        while time.monotonic() < end:
+            await asyncio.sleep(60 * minutes / 10)
+            memory.append(self.server.megabytes)
+        await crowd
+        await asyncio.sleep(_CLEARING_S)
+        left = sum(path.is_file() for path in self.server.folder.rglob("*"))
+        tally = {"waits_s": self.waits, "faults": self.faults, "walkouts": self.walkouts, "files_left": left}
+        return {"visitors": visitors, "minutes": minutes, "megabytes": memory, **tally}
+
+    def _prepare(self, number: int) -> SemanticMap:
+        names = example_names()
+        seen, settings = load_example(names[number % len(names)]).seen, Settings(seed=number)
+        seen.save(self.folder / f"{number}.npz")
+        target = load_example(names[0]).target
+        return self.reasoner.reason(self.reasoner.padded(seen, settings)[0], target, settings=settings).sample()
+
+    async def _come_and_go(self, number: int, expected: SemanticMap, end: float) -> None:
+        for visit in count(number):
+            if time.monotonic() > end:
+                return
+            page = await _opened(self.browser, self.server)
+            page.on("pageerror", lambda error: self.faults.append(str(error)))
+            try:
+                await (self._visit(page, number, expected, visit) if number else self._hog(page, end))
+            except Error as error:
+                self.faults.append(str(error))
+            await page.close()
+
+    async def _hog(self, page: Page, end: float) -> None:
+        await page.get_by_label("Recipe").click()
+        await page.get_by_role("option", name="Paper, full").click()
+        await page.get_by_role("button", name="about").click()
+        await asyncio.sleep(min(end - time.monotonic(), 120))
+
+    async def _visit(self, page: Page, number: int, expected: SemanticMap, visit: int) -> None:
+        await page.get_by_label("Seed").first.fill(str(number))
+        async with page.expect_file_chooser() as chooser:
+            await page.click(".dar-imagine [data-do=open]")
+        await (await chooser.value).set_files(self.folder / f"{number}.npz")
+        await page.wait_for_selector(".dar-imagine:not([data-state=done])")
+        await page.wait_for_selector(".dar-imagine:is([data-state=done], [data-state=idle])")
+        for _ in range(2):
+            await asyncio.sleep(5)
+            self.waits.append(await page.evaluate(_CLICK) / 1000)
+            await page.click(".dar-imagine .dar-menu summary")
+            async with page.expect_download() as download:
+                await page.click("[data-save='imagined.npz']")
+            await (await download.value).save_as(saved := self.folder / f"{number}-back.npz")
+            if not np.array_equal(SemanticMap.load(saved).labels, expected.labels):
+                self.faults.append(f"Visitor {number} got a result that is not theirs.")
+        if visit % 3 == 1:
+            await page.click("#dar-run")
+        elif visit % 3 == 2:
+            await page.get_by_role("tab", name="Navigate").click()
+            await page.click("#dar-episode-start")
+            await page.wait_for_selector(".dar-navigate[data-state=live]")
+            await asyncio.sleep(3)
+        self.walkouts += visit % 3 > 0
+
+
+def report(row: Json) -> str:
+    text = (
+        f"A click takes {row['click_s']:.2f} s, and the API call {row['api_s']:.2f} s: "
+        f"{row['click_s'] / row['api_s']:.2f} times as long. The app then holds {row['megabytes']:.0f} MB."
+    )
+    if crowd := row.get("crowd"):
+        waits, memory = crowd["waits_s"] or [0], ", ".join(f"{each:.0f}" for each in crowd["megabytes"])
+        text += (
+            f"\n\n{crowd['visitors']} visitors for {crowd['minutes']:g} minutes: {len(crowd['waits_s'])} checked runs, "
+            f"{crowd['walkouts']} pages closed mid-run, {len(crowd['faults'])} faults, and {crowd['files_left']} temporary "
+            f"files left. A run took {statistics.median(waits):.1f} s at the median, and {max(waits):.1f} s at most. "
+            f"The app's memory through the test, in MB: {memory}."
+        )
+    return text

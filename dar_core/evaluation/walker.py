@@ -1,0 +1,55 @@
+"""The simplest robot that could use a goal policy: it asks afresh once a metre, and remembers nothing but its map."""
+
+import numpy as np
+
+from dar_core.homes.views import Eye
+from dar_core.maps.grid import Cell, nearest
+from dar_core.navigation.episode import Outcome
+from dar_core.navigation.policies import GoalPolicy, Situation
+from dar_core.planning.marching import path_length
+from dar_core.reasoning.ground import Ground
+from dar_core.worlds.course import Course
+
+RULE = "once its all-round eye has seen the target, with the shortest way there added to its walk"
+_LEG_M, _MOST_LEGS = 1.0, 125
+
+
+def stroll(course: Course, start: Cell, policy: GoalPolicy) -> Outcome:
+    """The robot is a point, so give it a course with no clearance to speak of."""
+    home, eye, here = course.home, Eye(course.home), start
+    trail, walked_m, cause = [start], 0.0, "ran out of steps"
+    eye.look(here)
+    for legs in range(_MOST_LEGS):
+        if (home.labels[eye.seen] == course.label).any():
+            cause = ""
+            break
+        situation = Situation(home.masked(eye.seen, here), here, course.target, (0, 0), legs)
+        goal = policy.choose(situation).goal
+        if goal is None or not situation.options:
+            cause = "nothing left to explore"
+            break
+        frontier = nearest(np.array([each.cell for each in situation.options]), goal)
+        path = Ground(situation.seen, here).path_to(frontier)
+        along = np.cumsum(np.hypot(*np.diff(path, axis=0, prepend=[here]).T)) * home.cell_m
+        path = path[: np.searchsorted(along, _LEG_M) + 1]
+        for cell in (path[len(path) // 2], here := path[-1]):
+            eye.look(cell)
+        walked_m += path_length(path, home.cell_m)
+        trail.append(here)
+    shortest_m, left_m = float(course.remaining_m[start]), float(course.remaining_anywhere_m[here])
+    walked_m += 0 if cause else left_m
+    return Outcome(
+        success=not cause,
+        spl=0.0 if cause else shortest_m / max(walked_m, shortest_m) if walked_m else 1.0,
+        dts=left_m if cause else 0.0,
+        steps=legs,
+        cause=cause or None,
+        rule=RULE,
+        walked_m=walked_m,
+        shortest_m=shortest_m,
+        collisions=0,
+        decisions=legs,
+        seen_from_start=not legs and not cause,
+        simulator_spl=None,
+        trail=trail,
+    )

@@ -1,0 +1,28 @@
+"""Maps that a visitor uploads."""
+
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from dar_core.errors import InputError
+from dar_core.maps.formats.files import READERS
+from dar_core.maps.opening import Opened
+from dar_core.maps.vocabulary import Vocabulary
+
+_MOST_FILES = 4
+_COMPANIONS = (".png", ".pgm", ".bmp", ".jpg", ".jpeg", ".json")  # a ROS map's image, or PONI's list of houses
+
+
+def open_upload(files: Sequence[str], vocabulary: Vocabulary, cell_m: float | None = None) -> Opened:
+    """One map, perhaps with the files that go with it. It is read in a folder of its own, and can reach no other."""
+    paths = [Path(file) for file in files]
+    mains = [path for path in paths if path.suffix.lower() not in _COMPANIONS] or [
+        path for path in paths if path.suffix.lower() in READERS
+    ]
+    if len(mains) != 1 or len(paths) > _MOST_FILES:
+        raise InputError("Open one map at a time. For a ROS map, choose its YAML file and its image together.")
+    with tempfile.TemporaryDirectory() as folder:
+        for path in paths:
+            shutil.copyfile(path, Path(folder, path.name))
+        return Opened.read(Path(folder, mains[0].name), vocabulary, cell_m, confined=True)
