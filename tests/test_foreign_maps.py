@@ -269,8 +269,8 @@ def test_the_command_gives_the_goal_in_the_maps_frame_and_exports_to_ros(dar, ro
     replace(room, frame=Frame(5, 6, 0.7)).save("robot.yaml")
     x, y = SemanticMap.load("robot.yaml").metres((99, 100))
     code, printed = dar(f"imagine robot.yaml --target plant --steps 3 --position-m={x},{y} --out done.yaml --json")
-    report = json.loads(printed.splitlines()[0])
-    assert code == 0 and "a ROS map" in printed and report["position"] == [99, 100]
+    report = json.loads(printed)
+    assert code == 0 and "a ROS map" in report["understood"] and report["position"] == [99, 100]
     assert SemanticMap.load("robot.yaml").cell_at(*report["goal_m"]) == tuple(report["goal"])
     done = SemanticMap.load("done.yaml")
     assert done.cell_at(*report["goal_m"]) == tuple(np.add(report["goal"], report["offset"]))

@@ -1,5 +1,6 @@
 import json
 import os
+import secrets
 import signal
 import socket
 import subprocess
@@ -36,25 +37,24 @@ def free_port():
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    pytest.importorskip("ray")
+    patch = pytest.MonkeyPatch()
+    patch.setenv("RAY_AUTH_MODE", "token")
+    patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
+    patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # keeps it on loopback
     port = free_port()
     command = [sys.executable, "-m", "ray.scripts.scripts", "start", "--head", "--block", "--disable-usage-stats"]
     command += ["--node-ip-address=127.0.0.1", f"--port={port}", "--num-cpus=2", "--include-dashboard=false"]
     # Even with its statistics off, Ray asks cloud providers who hosts it, unless it finds this file, and reports home.
     (home := tmp_path_factory.mktemp("ray")).joinpath("ray_bootstrap_config.yaml").write_text("provider: {type: local}")
-    environment = os.environ | {
-        "HOME": str(home),
-        "PYTHONPATH": str(ROOT),
-        "PYTHONUNBUFFERED": "1",
-        "RAY_USAGE_STATS_REPORT_URL": "",
-        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
-        "RAY_AUTH_MODE": "disabled",
-    }
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as head:
-        assert any("Ray runtime started" in line for line in head.stdout)
-        yield f"127.0.0.1:{port}"
-        for process in (*psutil.Process(head.pid).children(recursive=True), head):
-            process.kill()
+    own = {"HOME": str(home), "PYTHONPATH": str(ROOT), "PYTHONUNBUFFERED": "1", "RAY_USAGE_STATS_REPORT_URL": ""}
+    with subprocess.Popen(command, env=os.environ | own, stdout=subprocess.PIPE, text=True) as head:
+        try:
+            assert any("Ray runtime started" in line for line in head.stdout)
+            yield f"127.0.0.1:{port}"
+        finally:
+            for process in (*psutil.Process(head.pid).children(recursive=True), head):
+                process.kill()
+    patch.undo()
 
 
 @pytest.mark.parametrize("where", ["cores", "ray"])

@@ -99,7 +99,9 @@ def test_the_papers_rule_takes_the_imagined_target_or_else_the_nearest_frontier(
 def test_the_default_rule_takes_the_door_with_the_belief_behind_it(room, bed_cols, door_col):
     target = np.zeros((128, 128))
     target[60:70, bed_cols] = 0.01
-    imagined = Imagined(Canvas.window(room, 128, 0.125), target, np.ones((128, 128)))
+    imagined = Imagined(
+        canvas := Canvas.window(room, 128, 0.125), canvas.project(room.labels), target, np.ones((128, 128))
+    )
     assert (
         choose_goal(Ground(room, room.position), BED, find_frontiers(room), room.labels, imagined).cell[1] == door_col
     )
@@ -112,7 +114,7 @@ def test_a_slightly_likelier_place_is_not_worth_a_long_walk():
 
 
 def test_a_long_run_keeps_a_bounded_film_with_its_jumps_marked(reasoner, room):
-    film, records = Film(), reasoner.stream(room, "bed", settings=Settings.paper_short())
+    film, records = Film(room.vocabulary), reasoner.stream(room, "bed", settings=Settings.paper_short())
     first = next(records)
     records.close()
     assert not isinstance(first, Result)

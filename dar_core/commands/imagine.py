@@ -62,7 +62,9 @@ def imagine(
     check_output(animation, ".gif")
     check_output(save_settings, ".json")
     opened = Opened.read(map_file, vocabulary_of(checkpoint), cell_m)
-    print(opened.describe(seen := opened.floor(floor)), file=sys.stderr)
+    understood = opened.describe(seen := opened.floor(floor))
+    if not as_json:
+        print(understood, file=sys.stderr)
     is_ros = out is not None and out.suffix.lower() in (".yaml", ".yml")
     if out is not None and is_ros and out.with_suffix(".pgm").exists() and not out.exists():
         raise InputError(f"--out would overwrite the image {out.with_suffix('.pgm').name}. Choose another name.")
@@ -119,7 +121,7 @@ def imagine(
         Request(result.target, seen.position, chosen).save(save_settings)
     report = summary(result, offset)
     if as_json:
-        print(json.dumps(report))
+        print(json.dumps({**report, "understood": understood}))
     else:
         print(result.explanation)
         if result.goal:
