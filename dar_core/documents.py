@@ -28,7 +28,9 @@ def read_document(path: str | Path, kind: str, version: int, max_mb: int = 8) ->
     fields, name = read_json(Path(path), max_mb), Path(path).name
     if not isinstance(fields, dict) or fields.pop("format", f"dar-{kind}") != f"dar-{kind}":
         raise InputError(f"Cannot load {name}: it is not a {kind} file.")
-    if (found := fields.pop("version", version)) not in range(1, version + 1):
+    if not isinstance(found := fields.pop("version", version), int | float):
+        raise InputError(f"Cannot load {name}: its version is {found!r}, but numbers are written without quotes.")
+    if found not in range(1, version + 1):
         raise InputError(
             f"Cannot load {name}: it has format version {found!r}, and this release reads up to {version}."
         )

@@ -10,7 +10,7 @@ from dar_core.maps.frontiers import find_frontiers
 from dar_core.maps.vocabulary import FLOOR, GIBSON, UNKNOWN, WALL
 from dar_core.reasoning.goals import choose_goal
 from dar_core.reasoning.ground import Ground
-from dar_core.reasoning.search import Imagined, best_first
+from dar_core.reasoning.search import Imagined, choose_frontier
 
 QUICK = Settings(samples=1, steps=6)
 BED = GIBSON.label("bed")
@@ -107,10 +107,19 @@ def test_the_default_rule_takes_the_door_with_the_belief_behind_it(room, bed_col
     )
 
 
-def test_a_slightly_likelier_place_is_not_worth_a_long_walk():
-    between = np.array([[0, 11.0], [11, 0]])
-    assert best_first(np.array([0.4, 0.5]), np.array([1.0, 10]), between, np.ones(2)) == 0
-    assert best_first(np.array([0.01, 0.9]), np.array([1.0, 10]), between, np.ones(2)) == 1
+def test_a_slightly_likelier_place_is_not_worth_a_long_walk(room):
+    canvas, edges = Canvas.window(room, 128, 0.125), find_frontiers(room)
+    near, far = sorted(range(2), key=lambda index: edges[index].position[1])
+    walks = np.zeros(2)
+    walks[near], walks[far] = 1, 6
+
+    def choice(left, right):
+        target = np.zeros((128, 128))
+        target[60:68, 30:38], target[60:68, 90:98] = left / 64, right / 64
+        imagined = Imagined(canvas, canvas.project(room.labels), target, np.ones((128, 128)))
+        return choose_frontier(room, edges, walks, imagined).index
+
+    assert (choice(0.4, 0.5), choice(0.001, 0.9)) == (near, far)
 
 
 def test_a_long_run_keeps_a_bounded_film_with_its_jumps_marked(reasoner, room):

@@ -85,5 +85,5 @@ def _read(home: Path, listed: Path) -> Iterator[Task]:
                 start = int(entry["row"]), int(entry["col"])
                 yield Task(home, home.stem, number, str(entry["target"]), start, heading_deg)
             except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
-                needs = "an episode is a JSON object with target, row, col and heading_deg"
+                needs = f"an episode is a JSON object with target, row, col and heading_deg, not {line[:100]!r}"
                 raise InputError(f"{listed.name}, line {number + 1}: {needs}.") from None

@@ -1,14 +1,13 @@
-"""Which frontier to try first: the one that starts the search with the lowest expected walk."""
+"""Which frontier to try first: the one with the most promise for the walk that it costs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import permutations
 
 import numpy as np
 
 from dar_core.maps.canvas import Canvas
 from dar_core.maps.frontiers import Edge
-from dar_core.maps.grid import Field, Labels
+from dar_core.maps.grid import Cells, Field, Labels
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FLOOR, UNKNOWN
 from dar_core.planning.marching import travel_times
@@ -16,10 +15,11 @@ from dar_core.planning.marching import travel_times
 _COARSE_M = 0.25
 _WALL_PACE = 0.03  # walls are slow, not closed: a coarse cell of wall may hold a doorway too
 _CONSIDERED = 16  # frontiers, the most promising by size and distance
-_ORDERED = 6  # frontiers whose every order is tried
-_WASTED = 1.0  # a fruitless visit costs this many times the depth of what lies behind the frontier
-_BLIND_CHANCE = 0.002  # per metre of frontier, whatever the model believes
-_BEYOND_CHANCE = 0.05  # per metre of a frontier that the canvas does not reach
+_WALK_M, _TARGET_M, _FLOOR_M = 3.0, 2.0, 4.0  # each of these lengths divides what lies at its end by e
+_FLOOR_PER_TARGET_M2 = 30.0
+_WEIGHTS = np.array([0.45, 0.4, 0.15])  # of the targets near a frontier, the floor near it, and the targets behind it
+_LEAST = np.array([1e-3, 1e-3, 3e-3])  # of each, whatever the model believes
+_BEYOND = 0.03  # targets for each metre of a frontier that the canvas does not reach
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,10 @@ class Choice:
 
 
 def choose_frontier(seen: SemanticMap, edges: Sequence[Edge], walks_m: Field, imagined: Imagined) -> Choice:
-    """Give each imagined cell to the frontier that leads to it soonest, then find the best order of visits."""
+    """Distances past a frontier are walked through the imagined rooms.
+
+    Imagined floor counts beside the belief, because the model is surer of where rooms are than of what they hold.
+    """
     lengths = np.array([edge.length_m for edge in edges])
     considered = np.argsort(-lengths / (walks_m + 1), kind="stable")[:_CONSIDERED]
     canvas = imagined.canvas
@@ -54,38 +57,24 @@ def choose_frontier(seen: SemanticMap, edges: Sequence[Edge], walks_m: Field, im
     labels = imagined.seen
     unknown = labels == UNKNOWN
     pace = 1 / pooled(1 / np.where(unknown, imagined.floor, labels == FLOOR).clip(_WALL_PACE))
-    expected = pooled(imagined.target * unknown) * pool**2
-    positions = np.array([edges[index].position for index in considered])
-    spots = np.floor(canvas.to_canvas(positions + 0.5) / pool).astype(int)
+    coarse_m = pool * canvas.scale * seen.cell_m
+    targets = pooled(imagined.target * unknown).ravel() * pool**2
+    floor = pooled(imagined.floor * unknown).ravel() * coarse_m**2 / _FLOOR_PER_TARGET_M2
+
+    def on_grid(cells: Cells) -> Cells:
+        return np.floor(canvas.to_canvas(cells + 0.5) / pool).astype(int)
+
+    spots = on_grid(np.array([edges[index].position for index in considered]))
     inside = ((spots >= 0) & (spots < side)).all(axis=1)
-
-    counts, depths = lengths[considered] * np.where(inside, _BLIND_CHANCE, _BEYOND_CHANCE), np.full(len(spots), 2.0)
-    between = np.linalg.norm(positions[:, None] - positions, axis=2) * seen.cell_m * 1.3
+    behind = _BEYOND * lengths[considered]
+    promise = behind.copy()
     if inside.any():
-        fields = []
-        for index in considered[inside]:
-            sources = np.zeros((side, side), bool)
-            cells = np.floor(canvas.to_canvas(edges[index].cells + 0.5) / pool).astype(int).clip(0, side - 1)
-            sources[tuple(cells.T)] = True
-            fields.append(travel_times(pace, sources, pool * canvas.scale * seen.cell_m))
-        times = np.array(fields)
-        owner = times.argmin(axis=0).ravel()
-        mass = np.bincount(owner, expected.ravel(), len(times))
-        counts[inside] += mass
-        depths[inside] = np.bincount(owner, (expected * times.min(axis=0)).ravel(), len(times)) / (mass + 1e-9)
-        between[np.ix_(inside, inside)] = times[:, spots[inside, 0], spots[inside, 1]]
-    walks = walks_m[considered]
-    between = np.minimum(between, walks[:, None] + walks)
-    first = best_first(1 - np.exp(-counts), walks, between, depths.clip(max=4.0))
-    return Choice(int(considered[first]), float(counts[first] / counts.sum()))
-
-
-def best_first(chances: Field, walks: Field, between: Field, depths: Field) -> int:
-    """The place to try first, given each one's chance, its walk from here and from the others, and its depth."""
-    shortlist = np.argsort(-chances / (walks + depths + 1), kind="stable")[:_ORDERED]
-    orders = np.array(list(permutations(shortlist)))
-    legs = np.column_stack([walks[orders[:, 0]], between[orders[:, :-1], orders[:, 1:]]])
-    arrival = np.cumsum(legs + _WASTED * depths[orders], axis=1)
-    missed = np.cumprod(1 - chances[orders], axis=1)
-    found_here = chances[orders] * np.column_stack([np.ones(len(orders)), missed[:, :-1]])
-    return int(orders[(found_here * arrival).sum(axis=1).argmin(), 0])
+        sources = np.zeros((inside.sum(), side, side), bool)
+        for mask, index in zip(sources, considered[inside]):
+            mask[tuple(on_grid(edges[index].cells).clip(0, side - 1).T)] = True
+        times = np.array([travel_times(pace, mask, coarse_m).ravel() for mask in sources])
+        behind[inside] = np.bincount(times.argmin(axis=0), targets, len(times))
+        amounts = [np.exp(-times / _TARGET_M) @ targets, np.exp(-times / _FLOOR_M) @ floor, behind[inside]]
+        promise[inside] = np.exp(np.log(np.transpose(amounts) + _LEAST) @ _WEIGHTS)
+    best = int((np.log(promise) - walks_m[considered] / _WALK_M).argmax())
+    return Choice(int(considered[best]), float(behind[best] / max(behind.sum(), 1e-9)))
