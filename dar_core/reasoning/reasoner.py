@@ -23,6 +23,7 @@ from dar_core.maps.frontiers import find_frontiers
 from dar_core.maps.grid import Cell, cells_of, nearest
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FLOOR, UNKNOWN
+from dar_core.reasoning.belief import READ_ABOVE, calibrated
 from dar_core.reasoning.biases import noise_bias, zone_side
 from dar_core.reasoning.framing import frame
 from dar_core.reasoning.goals import choose_goal
@@ -31,10 +32,6 @@ from dar_core.reasoning.result import Denoising, Result
 from dar_core.reasoning.search import Imagined
 from dar_core.reasoning.settings import Settings
 from dar_core.resources import shipped
-
-# The belief is read from the steps above this share of the schedule. A network that is not shown
-# the seen map learns of it only through RePaint, and so later.
-_BELIEF_ABOVE = {True: 0.8, False: 0.5}
 
 
 class Reasoner:
@@ -110,7 +107,8 @@ class Reasoner:
             expected[0] *= projected == UNKNOWN
 
         completed = np.where(seen.known, seen.labels, canvas.restore(drawn, seen.shape, UNKNOWN))
-        belief = np.where(seen.known, seen.labels == label, canvas.restore(expected[0], seen.shape, 0.0))
+        chance = calibrated(expected[0], projected == UNKNOWN)
+        belief = np.where(seen.known, seen.labels == label, canvas.restore(chance, seen.shape, 0.0))
         imagined = Imagined(
             canvas, projected, expected[0] * cell_m**2 / self.vocabulary.thing(label).area_m2, expected[1]
         )
@@ -149,7 +147,7 @@ class Reasoner:
         return len(calls_at(self._stops(settings)))
 
     def _belief_cut(self, settings: Settings) -> float:
-        return _BELIEF_ABOVE[settings.show_seen] * self.network.schedule.length
+        return READ_ABOVE[settings.show_seen] * self.network.schedule.length
 
     def _stops(self, settings: Settings) -> list[int]:
         timesteps = self.network.schedule.timesteps(settings.steps, settings.spacing)
