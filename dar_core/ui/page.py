@@ -53,6 +53,9 @@ def serve(
                 knowledge = KnowledgeTab(reasoner, hosting, imagine)
         Api(reasoner, hosting, on_gpu)
         Visitors(app, [imagine.visit, navigate.outing, compare.bench, knowledge.desk], hosting.memory_s)
+    app._queue.sleep_when_free = (
+        0.01  # at its own 1 ms, the polling takes a core from the network a thousand times a second
+    )
     fonts = ["Inter", "ui-sans-serif", "system-ui", "sans-serif"]
     theme = gr.themes.Base(
         primary_hue="indigo",

@@ -19,6 +19,7 @@ from dar_core.ui import wire
 from dar_core.ui.worker import in_turns
 
 _TIMELINE_POINTS = 5000
+_NEWS_S = 0.24  # between messages: the browser draws each on the cores that the network is using
 
 
 @dataclass(frozen=True)
@@ -66,11 +67,11 @@ class Runner:
         header = {"run": name, "seen": pack(padded.labels, origin), "cellM": seen.cell_m}
         frames: list[Json] = []
         film, result, start = Film(seen.vocabulary), None, time.monotonic()
+        sent, due = 0, start
 
         for batch in in_turns(
             visit.reasoner(self.reasoner).stream(padded, target, settings=settings), lambda: visit.running == name
         ):
-            sent = len(frames)
             for record in batch:
                 if isinstance(record, Result):
                     result = record
@@ -80,8 +81,9 @@ class Runner:
                 if frame := film.offer(record):
                     frames.append(wire.pack_frame(frame))
                 self._call_s = (time.monotonic() - start) / (record.index + 1) / settings.samples
-            if result is None and len(frames) > sent:
+            if result is None and len(frames) > sent and time.monotonic() >= due:
                 yield wire.message("frames", **header, frames=frames[sent:])
+                sent, due = len(frames), time.monotonic() + _NEWS_S
         if result is not None:
             visit.finished = Finished(name, Request(result.target, seen.position, settings), result, film)
             yield wire.message("done", **header, frames=frames, result=pack_result(result, origin))

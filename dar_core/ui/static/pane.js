@@ -67,7 +67,9 @@ export class Pane {
     this.pending ||= requestAnimationFrame(() => {
       this.pending = 0;
       const {canvas, pen} = this, ratio = devicePixelRatio;
-      [canvas.width, canvas.height] = [canvas.clientWidth * ratio, canvas.clientHeight * ratio];
+      const [width, height] = [canvas.clientWidth, canvas.clientHeight].map(side => Math.floor(side * ratio));
+      if (width === canvas.width && height === canvas.height) pen.reset();
+      else Object.assign(canvas, {width, height});
       pen.scale(ratio, ratio);
       pen.lineJoin = pen.lineCap = "round";
       this.owner.draw(this);

@@ -2,7 +2,12 @@
 
 import {Grid} from "./grid.js";
 
-const fromBase64 = text => Uint8Array.from(atob(text), letter => letter.charCodeAt(0));
+function fromBase64(text) {
+  const letters = atob(text), bytes = new Uint8Array(letters.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = letters.charCodeAt(at);
+  return bytes;
+}
+
 const toBase64 = bytes => btoa(Array.from(bytes, byte => String.fromCharCode(byte)).join(""));
 const through = async (bytes, transform) =>
   new Uint8Array(await new Response(new Response(bytes).body.pipeThrough(transform)).arrayBuffer());
