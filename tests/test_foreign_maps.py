@@ -97,7 +97,9 @@ def test_an_h5_has_a_choice_of_floor_and_its_place_in_the_world(tmp_path):
     path = house(tmp_path / "Ames.h5", whole, whole.T)
     (tmp_path / "semmap_GT_info.json").write_text('{"Ames": {"resolution": 0.1, "map_world_shift": [-3, 0, 7]}}')
     opened = Opened.read(path, GIBSON)
-    assert np.array_equal(opened.floor(1).labels, whole.T) and "floor 1 of 0, 1" in opened.describe(opened.floor(1))
+    assert np.array_equal(opened.floor(1).labels, whole.T) and "floor 1 (it has 0, 1)" in opened.describe(
+        opened.floor(1)
+    )
     assert opened.floor(None).metres((0, 1)) == pytest.approx((-2.85, 7.05))
     with pytest.raises(InputError, match=r"no floor 5\. It has: 0, 1"):
         opened.floor(5)

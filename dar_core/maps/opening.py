@@ -36,7 +36,7 @@ class Opened:
 
     def describe(self, floor: SemanticMap) -> str:
         which = next(name for name, each in self.floors.items() if each is floor)
-        storey = f", floor {which} of {', '.join(self.floors)}" * (len(self.floors) > 1)
+        storey = f", floor {which} (it has {', '.join(self.floors)})" * (len(self.floors) > 1)
         scale = f"{100 * floor.cell_m:g} cm" + " (assumed)" * ("cell_m" in self.assumed)
         objects = ", ".join(floor.objects) or "no objects"
         order = f" The labels are assumed to be {floor.vocabulary}." * (

@@ -53,8 +53,8 @@ def choose_goal(ground: Ground, target: int, edges: Sequence[Edge], sample: Labe
         return _at(ground, reachable[walks.argmin()][1], why)
     choice = choose_frontier(seen, [edge for edge, _ in reachable], walks, imagined)
     why = (
-        f"Of {len(reachable)} frontiers, this one is the best bet for the {name}: it is {{}} away, "
-        f"and {choice.share:.0%} of the belief lies behind it."
+        f"Of {len(reachable)} frontiers, this one is the best bet for the {name}: it is {{}} away"
+        + (f", and on the way to {choice.share:.0%} of the belief." if choice.share >= 0.005 else ".")
         if len(reachable) > 1
         else f"This frontier, {{}} away, is the only way on to the {name}."
     )

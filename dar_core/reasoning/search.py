@@ -19,6 +19,7 @@ _WALK_M, _TARGET_M, _FLOOR_M = 3.0, 2.0, 4.0  # each of these lengths divides wh
 _FLOOR_PER_TARGET_M2 = 30.0
 _WEIGHTS = np.array([0.45, 0.4, 0.15])  # of the targets near a frontier, the floor near it, and the targets behind it
 _LEAST = np.array([1e-3, 1e-3, 3e-3])  # of each, whatever the model believes
+_DETOUR_M = 1.0  # a frontier is on the way to a place if it adds no more than this
 _BEYOND = 0.03  # targets for each metre of a frontier that the canvas does not reach
 
 
@@ -35,7 +36,7 @@ class Imagined:
 @dataclass(frozen=True)
 class Choice:
     index: int
-    share: float  # of the belief that lies behind this frontier
+    share: float  # of the belief in the window that this frontier is on the way to
 
 
 def choose_frontier(seen: SemanticMap, edges: Sequence[Edge], walks_m: Field, imagined: Imagined) -> Choice:
@@ -66,15 +67,16 @@ def choose_frontier(seen: SemanticMap, edges: Sequence[Edge], walks_m: Field, im
 
     spots = on_grid(np.array([edges[index].position for index in considered]))
     inside = ((spots >= 0) & (spots < side)).all(axis=1)
-    behind = _BEYOND * lengths[considered]
-    promise = behind.copy()
+    walks, promise, shares = walks_m[considered], _BEYOND * lengths[considered], np.zeros(len(considered))
     if inside.any():
         sources = np.zeros((inside.sum(), side, side), bool)
         for mask, index in zip(sources, considered[inside]):
             mask[tuple(on_grid(edges[index].cells).clip(0, side - 1).T)] = True
         times = np.array([travel_times(pace, mask, coarse_m).ravel() for mask in sources])
-        behind[inside] = np.bincount(times.argmin(axis=0), targets, len(times))
-        amounts = [np.exp(-times / _TARGET_M) @ targets, np.exp(-times / _FLOOR_M) @ floor, behind[inside]]
+        behind = np.bincount(times.argmin(axis=0), targets, len(times))
+        amounts = [np.exp(-times / _TARGET_M) @ targets, np.exp(-times / _FLOOR_M) @ floor, behind]
         promise[inside] = np.exp(np.log(np.transpose(amounts) + _LEAST) @ _WEIGHTS)
-    best = int((np.log(promise) - walks_m[considered] / _WALK_M).argmax())
-    return Choice(int(considered[best]), float(behind[best] / max(behind.sum(), 1e-9)))
+        through = walks[inside, None] + times
+        shares[inside] = (through <= through.min(axis=0) + _DETOUR_M) @ targets / max(targets.sum(), 1e-9)
+    best = int((np.log(promise) - walks / _WALK_M).argmax())
+    return Choice(int(considered[best]), float(shares[best]))

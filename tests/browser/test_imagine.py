@@ -191,7 +191,7 @@ def test_a_floor_and_a_cell_size_can_be_chosen(page, tmp_path, room):
     np.save(tmp_path / "batch.npy", floors[:, None] == np.arange(1, 18)[:, None, None])
     tab.upload(tmp_path / "batch.npy")
     tab("[data-floor]").select_option("1")
-    expect(tab(".dar-opened")).to_contain_text("floor 1 of 0, 1")
+    expect(tab(".dar-opened")).to_contain_text("floor 1 (it has 0, 1)")
     tab("[data-cell]").fill("10")
     tab("[data-cell]").press("Enter")
     saved = SemanticMap.load(tab.save("map.npz", tmp_path))

@@ -14,8 +14,9 @@ export class Camera {
 
   fit(box) {
     this.box = box;
-    const {clientWidth, clientHeight} = this.panes[0].canvas;
-    if (!clientWidth) return;
+    const shown = this.panes.map(({canvas}) => canvas).filter(({clientWidth}) => clientWidth);
+    if (!shown.length) return;
+    const [clientWidth, clientHeight] = ["clientWidth", "clientHeight"].map(side => Math.min(...shown.map(canvas => canvas[side])));
     this.zoom = Math.min(clientWidth / (box.right - box.left), (clientHeight - 24) / (box.bottom - box.top));
     [this.row, this.col, this.steered] = [(box.top + box.bottom) / 2, (box.left + box.right) / 2, false];
     this.moved();
