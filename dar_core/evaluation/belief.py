@@ -47,7 +47,8 @@ def report(rows: Sequence[Json]) -> str:
         if count
     ]
     return (
-        f"Log-loss of the belief, in thousandths of a nat a cell: {1000 * ours.mean():.2f}, against {1000 * prior.mean():.2f} "
-        f"for the prior. The paired difference is {estimate(ours - prior).text(2, 1000)}.\n\n"
+        f"Log-loss of the belief, in thousandths of a nat a cell: {1000 * ours.mean():.2f}, "
+        f"against {1000 * prior.mean():.2f} for the prior. "
+        f"The paired difference is {estimate(ours - prior).text(2, 1000)}.\n\n"
         + table(("Belief", "Cells", "Mean belief", "Held the target"), lines)
     )

@@ -30,7 +30,8 @@ from dar_core.reasoning.settings import Settings
 _DONE = ".dar-imagine[data-state=done]"
 _CLICK = """() => new Promise(resolve => {
   const root = document.querySelector(".dar-imagine"), start = performance.now();
-  new MutationObserver(() => root.dataset.state === "done" && requestAnimationFrame(() => resolve(performance.now() - start)))
+  const drawn = () => requestAnimationFrame(() => resolve(performance.now() - start));
+  new MutationObserver(() => root.dataset.state === "done" && drawn())
     .observe(root, {attributeFilter: ["data-state"]});
   document.querySelector("#dar-run").click();
 })"""
@@ -192,8 +193,9 @@ def report(row: Json) -> str:
         waits, memory = crowd["waits_s"] or [0], ", ".join(f"{each:.0f}" for each in crowd["megabytes"])
         text += (
             f"\n\n{crowd['visitors']} visitors for {crowd['minutes']:g} minutes: {len(crowd['waits_s'])} checked runs, "
-            f"{crowd['walkouts']} pages closed mid-run, {len(crowd['faults'])} faults, and {crowd['files_left']} temporary "
-            f"files left. A run took {statistics.median(waits):.1f} s at the median, and {max(waits):.1f} s at most. "
+            f"{crowd['walkouts']} pages closed mid-run, {len(crowd['faults'])} faults, "
+            f"and {crowd['files_left']} temporary files left. "
+            f"A run took {statistics.median(waits):.1f} s at the median, and {max(waits):.1f} s at most. "
             f"The app's memory through the test, in MB: {memory}."
         )
     return text

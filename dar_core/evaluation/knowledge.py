@@ -91,7 +91,10 @@ def class_recall(probes: Sequence[Probe], predictor: Predictor) -> float:
 def report(
     homes: Sequence[SemanticMap], matrices: dict[str, KnowledgeMatrix], views: int, seed: int
 ) -> tuple[str, Json]:
-    """Markdown, and each predictor's three scores by view. Intervals are over views, because the probes of one view are not independent."""
+    """Markdown, and each predictor's three scores by view.
+
+    Intervals are over views, because the probes of one view are not independent.
+    """
     rng = np.random.default_rng(seed)
     walks = [probes for home in homes for _ in range(views) if (probes := frontier_probes(rng, home))]
     masks = [patch_probes(rng, home) for home in homes for _ in range(views)]

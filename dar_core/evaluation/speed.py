@@ -154,7 +154,8 @@ def report(rows: Json) -> str:
         [
             table(("Recipe", "Seconds a call", "Maps a call", "Speed a map, against the paper's"), recipes),
             table(("A step", "Ours, ms", "The usual way, ms", "Speed"), steps),
-            f"Our network has {step['our_weights'] / 1e6:.1f} M weights, and the `UNet2DModel` {step['their_weights'] / 1e6:.1f} M."
+            f"Our network has {step['our_weights'] / 1e6:.1f} M weights, "
+            f"and the `UNet2DModel` {step['their_weights'] / 1e6:.1f} M."
             if step
             else "Install diffusers to time its sampling step too.",
             table((f"{_LARGER} times the cells, as", "Time", "Peak memory"), larger),

@@ -63,7 +63,7 @@ class SemanticMap:
             return cls(**choose_floor(files.read(Path(path), Hints(vocabulary, cell_m)).floors, floor))
 
     def save(self, path: str | Path) -> None:
-        """Write `.npz`, `.png`, bare labels (`.npy`), a ROS map (`.yaml`, `.zip`) or a PONI tensor (`.pt`, `.poni.npy`)."""
+        """Write `.npz`, `.png`, labels (`.npy`), a ROS map (`.yaml`, `.zip`) or a tensor (`.pt`, `.poni.npy`)."""
         files.write(Path(path), vars(self))
 
     @property
@@ -131,7 +131,8 @@ class SemanticMap:
             return self
         if not lossy and (strangers := [name for name in self.objects if vocabulary.find(name) is None]):
             raise InputError(
-                f"its classes are not the checkpoint's. It holds {', '.join(strangers)}, and the checkpoint has {vocabulary}."
+                f"its classes are not the checkpoint's. "
+                f"It holds {', '.join(strangers)}, and the checkpoint has {vocabulary}."
             )
         table = np.arange(256, dtype=np.uint8)
         table[FIRST_OBJECT : len(self.vocabulary)] = [vocabulary.find(name) or WALL for name in self.vocabulary.objects]

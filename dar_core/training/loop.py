@@ -73,7 +73,7 @@ class Trainer:
     def run(
         self, workers: int = 0, save_every_s: float = 120, stop: Callable[[], bool] = lambda: False
     ) -> Generator[Progress, None, None]:
-        """Train to the recipe's last step, or until any process says `stop`. Closing the generator saves the run too."""
+        """Train to the recipe's last step, or until any process says `stop`. Closing the generator saves too."""
         recipe, accelerator = self.recipe, self.accelerator
         stream = batches(self.examples, self._whole_batch, recipe.reuse, self.step, accelerator, workers)
         mine = slice(accelerator.process_index * recipe.batch, (accelerator.process_index + 1) * recipe.batch)

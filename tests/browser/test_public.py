@@ -85,7 +85,8 @@ def test_a_visitor_cannot_ask_a_language_model(page, owners_llm):
     tab.until("done")
     expect(tab("[data-page=ask]")).to_be_hidden()
     tab("form").evaluate(
-        "form => { form.querySelector('[name=model]').value = 'any'; form.querySelector('[data-do=extract]').onclick(); }"
+        "form => { form.querySelector('[name=model]').value = 'any';"
+        "form.querySelector('[data-do=extract]').onclick(); }"
     )
     expect(tab.status).to_contain_text("switched off in this public app")
     assert not owners_llm.keys
