@@ -12,6 +12,7 @@ from dar_core.diffusion.sampler import repaint, seeded_noise
 from dar_core.diffusion.schedule import itinerary
 from dar_core.drawing.colours import coloured
 from dar_core.drawing.sheets import sheet
+from dar_core.maps.vocabulary import UNKNOWN
 from dar_core.training.examples import Examples
 
 _SEED = 2**31  # no run trains on this seed's examples
@@ -25,7 +26,9 @@ def preview(network: Network, trained_on: Examples) -> Image.Image:
     stops = itinerary(network.schedule.timesteps(_STEPS, "focused"))
     grids = []
     for index in range(_HOMES):
-        whole, seen, cell_m = examples[index][-2 if index == _HOMES - 1 else 0]
+        whole, seen, cell_m = examples[index][0]
+        if index == _HOMES - 1:
+            seen = np.full_like(seen, UNKNOWN)
         given = torch.from_numpy(seen).to(device)
         noise = seeded_noise(index, _SAMPLES, (*seen.shape, len(config.classes)), device)
         (last,) = deque(repaint(network.denoiser(given, cell_m), network.schedule, stops, given, noise), maxlen=1)
