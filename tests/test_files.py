@@ -10,6 +10,9 @@ from hypothesis import strategies as st
 from PIL import Image, PngImagePlugin
 
 from dar_core import InputError, SemanticMap, Settings
+from dar_core.evaluation.navigation import load_results
+from dar_core.maps.packing import unpack_home
+from dar_core.maps.vocabulary import GIBSON
 from dar_core.reasoning.request import Request
 
 STORED = Path(__file__).parent / "stored"
@@ -118,3 +121,12 @@ def test_the_public_maps_load(shared_data):
         SemanticMap.load(path) for name in ("partial", "flats", "gibson") for path in (shared_data / name).glob("*.npz")
     ]
     assert len(maps) > 40 and all((each.labels == 1).any() for each in maps)
+
+
+def test_version_1_navigation_results_open_and_damaged_ones_are_refused(tmp_path):
+    results = load_results(STORED / "results-1.json")
+    assert results["rows"][0]["success"] and unpack_home(results["homes"]["01-family-flat"]).vocabulary == GIBSON
+    del results["rows"][0]["start"]
+    (tmp_path / "results.json").write_text(json.dumps(results))
+    with pytest.raises(InputError, match="not a results"):
+        load_results(tmp_path / "results.json")

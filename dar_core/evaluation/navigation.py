@@ -1,5 +1,6 @@
 """The navigation benchmark: policies on the same episodes, with paired intervals."""
 
+import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -16,7 +17,7 @@ from dar_core.evaluation.model import Model
 from dar_core.evaluation.statistics import estimate, proportion, ratio
 from dar_core.evaluation.suites import Task
 from dar_core.evaluation.walker import stroll
-from dar_core.maps.packing import Json, pack_home
+from dar_core.maps.packing import Json, pack_home, unpack_home
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.navigation.episode import run_episode
 from dar_core.navigation.policies import make_policy
@@ -29,6 +30,7 @@ from dar_core.worlds.simulator import Simulator
 from dar_core.worlds.world import RADIUS_M, World
 
 VERSION = 1
+_ROW_KEYS = {"home", "number", "target", "policy", "start", "heading_deg", "seed", "success", "spl", "steps"}
 
 
 @dataclass(frozen=True)
@@ -94,8 +96,14 @@ def packed_homes(tasks: Sequence[Task], model: Model) -> Json:
 
 def load_results(path: Path) -> Json:
     results = read_document(path, "navigation results", VERSION, 128)
-    if not {"conditions", "rows", "homes"} <= results.keys():
-        raise InputError(f"Cannot load {path.name}: it is not a results.json from `dar bench navigation`.")
+    try:
+        Faults(**results["conditions"]["faults"])
+        for home in results["homes"].values():
+            unpack_home(home)
+        if "simulator" not in results["conditions"] or any(_ROW_KEYS - row.keys() for row in results["rows"]):
+            raise KeyError
+    except (KeyError, TypeError, ValueError, AttributeError, zlib.error):
+        raise InputError(f"Cannot load {path.name}: it is not a results.json from `dar bench navigation`.") from None
     return results
 
 

@@ -23,6 +23,7 @@ from dar_core.worlds.world import DEPTH_RANGE_M, World
 VERSION = 1
 _WIDTH = 320  # pixels
 _MAX_MB = 256
+_SHOT_KEYS = {"step", "pose", "colour", "depth", "labels", "goal", "path", "seesTarget", "walked", "thought"}
 
 
 @dataclass
@@ -70,6 +71,8 @@ class Recording:
             for lane in lanes:
                 for shot in lane.shots:
                     unpack(shot["map"])
+                    if missing := _SHOT_KEYS - shot.keys():
+                        raise KeyError(missing)
             if not 1 <= len(lanes) <= 2 or not all(lane.shots for lane in lanes):
                 raise ValueError("no steps")
             classes = Vocabulary(tuple(fields.pop("classes", GIBSON.classes))).classes

@@ -19,7 +19,7 @@ from dar_core.reasoning.packing import summary
 from dar_core.reasoning.reasoner import Reasoner
 from dar_core.reasoning.settings import Settings
 from dar_core.ui.hosting import Hosting
-from dar_core.ui.uploads import open_upload
+from dar_core.ui.uploads import compact, open_upload
 from dar_core.ui.worker import TakingTurns
 from dar_core.worlds.simulator import Simulator
 
@@ -63,9 +63,11 @@ class Api:
 
     def imagine(self, files: list[str], target: str, options: Json | None = None) -> tuple[Json, str, str]:
         """Complete a partly seen map, and choose where to look for the target."""
-        seen, rest = self._map(files, options)
+        given, rest = self._map(files, options)
+        seen = self._hosting.check_map(compact(given))
         settings = Settings.named(str(rest.pop("preset", "default"))).changed(rest)
-        padded, offset = self._reasoner.padded(seen, self._hosting.check_settings(self._reasoner, settings))
+        padded, _ = self._reasoner.padded(seen, self._hosting.check_settings(self._reasoner, settings))
+        top, left = map(round, padded.frame.point(given.frame.x, given.frame.y, given.cell_m))
         result = self._reason(padded, target or "", None, settings)
         with tempfile.TemporaryDirectory() as folder:
             save_picture(result, picture := Path(folder, "picture.png"))
@@ -74,7 +76,7 @@ class Api:
                 box.move_resource_to_block_cache(path)
                 for box, path in ((self._picture, picture), (self._completed, completed))
             ]
-        return summary(result, offset), str(kept[0]), str(kept[1])
+        return summary(result, (top, left)), str(kept[0]), str(kept[1])
 
     def navigate(self, files: list[str], target: str, options: Json | None = None) -> Json:
         """Run one episode in a whole home, in the built-in simulator."""
@@ -82,7 +84,7 @@ class Api:
         policy, seed = rest.pop("policy", "default"), Settings(seed=rest.pop("seed", 0)).seed % 2**31
         if rest or policy not in list(POLICIES):
             raise InputError(f"The options are {', '.join(_MAP_OPTIONS)}, seed, and policy: {', '.join(POLICIES)}.")
-        world = Simulator(home, target, home.position, seed=seed, shaded=False)
+        world = Simulator(self._hosting.check_map(home), target, home.position, seed=seed, shaded=False)
         outcome = run_episode(world, make_policy(policy, world, lambda: self._reasoner, seed))
         return {"target": world.target, "policy": policy, **asdict(outcome)}
 
@@ -95,7 +97,6 @@ class Api:
         if not isinstance(cell_m, int | float | None):
             raise InputError("cell_m must be a number.")
         seen = open_upload(files or [], self._reasoner.vocabulary, cell_m).floor(floor)
-        self._hosting.check_map(seen.trimmed())
         try:
             position = seen.cell_at(*position_m) if position_m else position
         except TypeError:

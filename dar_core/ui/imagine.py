@@ -27,11 +27,10 @@ from dar_core.ui import wire
 from dar_core.ui.controls import Controls, Values
 from dar_core.ui.hosting import Hosting
 from dar_core.ui.runs import Runner, Visit
-from dar_core.ui.uploads import open_upload
+from dar_core.ui.uploads import compact, open_upload
 from dar_core.ui.widgets import QUIET, announce, answering, board, lettered, mailbox
 
 _UNASKED_S = 5  # a run that a load or a walk starts by itself must be shorter than this
-_ROOMY_CELLS = 1 << 20  # a larger canvas is cut down to its known part
 _SEEN_FILES = ("map.npz", "map.png", "map-ros.zip", "map.poni.npy")
 _FIRST_LOOK = 0.25  # share of a whole home's floor that is shown when it is loaded
 
@@ -128,7 +127,7 @@ class ImagineTab:
 
     def _first_sheet(self, opened: SemanticMap) -> Json:
         """A whole home opens as it looks from its middle."""
-        opened = self._hosting.check_map(opened.trimmed() if opened.labels.size > _ROOMY_CELLS else opened)
+        opened = self._hosting.check_map(compact(opened))
         if not opened.is_whole or not (opened.labels == FLOOR).any():
             return wire.pack_sheet(opened)
         unseen, middle = opened.masked(np.zeros(opened.shape, bool)), (opened.shape[0] // 2, opened.shape[1] // 2)

@@ -8,10 +8,17 @@ from pathlib import Path
 from dar_core.errors import InputError
 from dar_core.maps.formats.files import READERS
 from dar_core.maps.opening import Opened
+from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import Vocabulary
 
 _MOST_FILES = 4
+_ROOMY_CELLS = 1 << 20
 _COMPANIONS = (".png", ".pgm", ".bmp", ".jpg", ".jpeg", ".json")  # a ROS map's image, or PONI's list of houses
+
+
+def compact(seen: SemanticMap) -> SemanticMap:
+    """A huge canvas is cut down to its known part. Any other map keeps its grid."""
+    return seen.trimmed() if seen.labels.size > _ROOMY_CELLS else seen
 
 
 def open_upload(files: Sequence[str], vocabulary: Vocabulary, cell_m: float | None = None) -> Opened:

@@ -66,6 +66,14 @@ def test_the_endpoints_give_what_the_package_gives(client, tmp_path, example, re
     assert client.predict([handle_file(tmp_path / "home.npz")], "bed", api_name="/navigate")["success"]
 
 
+def test_cells_are_reported_on_a_huge_canvas_as_it_was_given(client, tmp_path, room):
+    huge = room.reframed((slice(-900, 1100), slice(-700, 1300)))
+    huge.save(tmp_path / "huge.zip")
+    options = {"steps": 2, "position_m": huge.metres((999, 800))}
+    report, *_ = client.predict([handle_file(tmp_path / "huge.zip")], "bed", options, api_name="/imagine")
+    assert report["position"] == [999, 800] and huge.cell_at(*report["goal_m"]) == tuple(report["goal"])
+
+
 def test_a_visitor_cannot_read_a_server_file_or_take_the_machine(client, tmp_path, room):
     room.save(tmp_path / "secret.yaml")
     (tmp_path / "ask.yaml").write_text(f"image: {tmp_path / 'secret.pgm'}\nresolution: 0.05\n")
