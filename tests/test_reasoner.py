@@ -137,3 +137,7 @@ def test_real_partial_maps_get_a_goal(reasoner, shared_data):
     for path in sorted((shared_data / "partial").glob("*.npz")):
         result = reasoner.reason(SemanticMap.load(path), path.stem.split("_")[1], settings=QUICK)
         assert result.goal is not None and len(result.path) > 1, path.name
+
+
+def test_a_cell_size_may_be_a_numpy_number(reasoner, room):
+    assert reasoner.reason(replace(room, cell_m=np.float32(0.05)), "bed", settings=QUICK).goal

@@ -41,7 +41,7 @@ def diffusers_repaint(like: Network, samples: int, steps: int) -> tuple[Callable
 
     with torch.device("meta"):
         width = min(range(16, 129, 8), key=lambda width: abs(weights(build(width)) - weights(like)))
-    unet = build(width).eval().to(weight.device, weight.dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    unet = torch.nn.Module.to(build(width).eval(), weight.device, weight.dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
     scheduler = diffusers.RePaintScheduler(config.timesteps, eta=1.0)
     shape = (samples, len(config.classes), config.size, config.size)
     known, mask = torch.ones(shape, device=weight.device), torch.rand(shape[2:], device=weight.device).round()

@@ -43,6 +43,7 @@ class SemanticMap:
         low, high = CELL_RANGE_M
         if not low <= self.cell_m <= high:
             raise InputError(f"cell_m is {self.cell_m:g}, but cells must be {low:g} to {high:g} metres wide.")
+        object.__setattr__(self, "cell_m", float(str(self.cell_m)))  # via text: float32 0.05 stays 0.05
         if self.frame is None:
             object.__setattr__(self, "frame", Frame(y=self.shape[0] * self.cell_m))
         if self.position is not None:

@@ -19,7 +19,7 @@ from dar_core.ui import wire
 from dar_core.ui.worker import in_turns
 
 _TIMELINE_POINTS = 5000
-_NEWS_S = 0.24  # between messages: the browser draws each on the cores that the network is using
+_NEWS_S = 0.3  # between messages: the browser draws each on the cores that the network is using
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""One thread runs the network, a short turn at a time. A run that has had little time goes first."""
+"""One thread runs the network, a short turn at a time. Short runs go first, in the order that they came."""
 
 import threading
 import time
@@ -19,7 +19,7 @@ from dar_core.reasoning.settings import Settings
 Record = TypeVar("Record")
 
 _TURN_S = 0.08
-_SHORT_S = 1.0  # a run that has had more than this is a long one
+_SHORT_S = 2.0  # a run that has had more than this is a long one
 _LONGEST_WAIT_S = 2.0  # of a long run, behind short ones that came later
 _WAITING: "PriorityQueue[tuple[float, int, Callable[[], Any], Future[Any]]]" = PriorityQueue()
 _TICKETS = count()
@@ -46,7 +46,7 @@ def in_turns(records: Generator[Record, None, None], wanted: Callable[[], bool])
 
     The next turn is asked for before a batch is handed over, so the network does not wait for the page.
     """
-    served_s = 0.0
+    served_s, begun = 0.0, time.monotonic()
 
     def turn() -> list[Record]:
         nonlocal served_s
@@ -59,7 +59,9 @@ def in_turns(records: Generator[Record, None, None], wanted: Callable[[], bool])
 
     def ask() -> "Future[list[Record]]":
         future: Future[list[Record]] = Future()
-        _WAITING.put((time.monotonic() + _LONGEST_WAIT_S * (served_s > _SHORT_S), next(_TICKETS), turn, future))
+        _WAITING.put(
+            (time.monotonic() + _LONGEST_WAIT_S if served_s > _SHORT_S else begun, next(_TICKETS), turn, future)
+        )
         return future
 
     with closing(records):

@@ -23,7 +23,7 @@ VERSION = 1
 PNG_KEY = "dar-map"
 LAYOUT = "a DAR Explorer map"
 _CONVERSIONS: dict[str, tuple[str, Callable[[NDArray[Any]], Any]]] = {
-    "cell_m": ("cell_m", lambda array: float(str(array.reshape(())))),  # via text: float32 0.05 stays 0.05
+    "cell_m": ("cell_m", lambda array: float(str(array.reshape(())))),
     "position": ("position", lambda array: array.tolist()),
     "opaque": ("opaque", lambda array: array.astype(bool)),
     "rooms": ("rooms", lambda array: array.astype(np.uint8)),
