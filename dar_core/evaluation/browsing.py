@@ -193,7 +193,7 @@ def report(row: Json) -> str:
         waits, memory = crowd["waits_s"] or [0], ", ".join(f"{each:.0f}" for each in crowd["megabytes"])
         text += (
             f"\n\n{crowd['visitors']} visitors for {crowd['minutes']:g} minutes: {len(crowd['waits_s'])} checked runs, "
-            f"{crowd['walkouts']} pages closed mid-run, {len(crowd['faults'])} faults, "
+            f"{crowd['walkouts']} pages closed mid-run, faults: {len(crowd['faults'])}, "
             f"and {crowd['files_left']} temporary files left. "
             f"A run took {statistics.median(waits):.1f} s at the median, and {max(waits):.1f} s at most. "
             f"The app's memory through the test, in MB: {memory}."

@@ -13,7 +13,7 @@ from dar_core.maps.grid import Cell
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.worlds.world import CAMERA_HEIGHT_M, DEPTH_RANGE_M, RADIUS_M, Observation, pixel_slopes
 
-_DEPTHS = (1, 2, 3, 4)  # widths of the U-Net's levels, as multiples of the first
+_SHAPES = [(n, 2 * n, 3 * n, last * n) for n in range(16, 129, 16) for last in (4, 5, 6)]  # widths of a U-Net's levels
 
 
 def diffusers_repaint(like: Network, samples: int, steps: int) -> tuple[Callable[[], object], int]:
@@ -25,13 +25,13 @@ def diffusers_repaint(like: Network, samples: int, steps: int) -> tuple[Callable
 
     config, weight = like.config, next(like.parameters())
 
-    def build(width: int) -> torch.nn.Module:
-        plain = len(_DEPTHS) - 1
+    def build(widths: tuple[int, ...]) -> torch.nn.Module:
+        plain = len(widths) - 1
         return diffusers.UNet2DModel(
             sample_size=config.size,
             in_channels=len(config.classes),
             out_channels=len(config.classes),
-            block_out_channels=tuple(width * depth for depth in _DEPTHS),
+            block_out_channels=widths,
             down_block_types=("DownBlock2D",) * plain + ("AttnDownBlock2D",),
             up_block_types=("AttnUpBlock2D",) + ("UpBlock2D",) * plain,
             layers_per_block=1,
@@ -40,8 +40,8 @@ def diffusers_repaint(like: Network, samples: int, steps: int) -> tuple[Callable
         )
 
     with torch.device("meta"):
-        width = min(range(16, 129, 8), key=lambda width: abs(weights(build(width)) - weights(like)))
-    unet = torch.nn.Module.to(build(width).eval(), weight.device, weight.dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        widths = min(_SHAPES, key=lambda widths: abs(weights(build(widths)) - weights(like)))
+    unet = torch.nn.Module.to(build(widths).eval(), weight.device, weight.dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
     scheduler = diffusers.RePaintScheduler(config.timesteps, eta=1.0)
     shape = (samples, len(config.classes), config.size, config.size)
     known, mask = torch.ones(shape, device=weight.device), torch.rand(shape[2:], device=weight.device).round()

@@ -59,7 +59,7 @@ class ImagineTab:
 
         everything = {self.visit, *controls.inputs}
         answers = [self.letters, *controls.outputs]
-        announce(controls.run)
+        announce(controls.run, "imagine")
         controls.stop.click(Visit.stop, self.visit, queue=False, **QUIET)
         page.run(self._run, everything, self._frames, trigger_mode="multiple", **QUIET)
         page.example(lettered(self.letters, self._example), None, answers, **QUIET)

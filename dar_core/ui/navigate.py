@@ -121,8 +121,8 @@ class NavigateTab:
         with gr.Row(elem_classes="dar-buttons"):
             start = gr.Button("Start", variant="primary", scale=3, min_width=80, elem_id="dar-episode-start")
             stop = gr.Button("Stop", scale=1, min_width=60, elem_id="dar-episode-stop")
-        announce(start)
-        announce(stop)
+        announce(start, "navigate")
+        announce(stop, "navigate")
         with gr.Column(elem_classes="dar-fields", min_width=0):
             self._policy = gr.Dropdown(policies, label="Goal policy", filterable=False)
             self._rival = gr.Dropdown([("Nobody", ""), *policies], label="Race against", filterable=False)

@@ -15,12 +15,13 @@ from dar_core.ui.imagine import ImagineTab
 from dar_core.ui.knowledge import KnowledgeTab
 from dar_core.ui.navigate import NavigateTab
 from dar_core.ui.runs import Runner
+from dar_core.ui.scratch import use_scratch_folder
 from dar_core.ui.visitors import Visitors
 from dar_core.ui.widgets import STATIC, STATIC_URL, constants
 from dar_core.worlds.habitat.episodes import HabitatEpisode
 from dar_core.worlds.habitat.process import HabitatSetup
 
-_MOST_SESSIONS = 1000
+_MOST_SESSIONS = 300
 _THREADS = 96  # a run holds one while it waits for its turn
 _SHEETS = [STATIC / f"{name}.css" for name in ("board", "navigate", "compare", "knowledge")]
 _TITLE = "<h1>DAR Explorer</h1><p>Watch a robot imagine the rest of a home.</p>"
@@ -35,12 +36,8 @@ def serve(
     port: int | None = None,
     browser: bool = False,
 ) -> None:
-    with gr.Blocks(
-        title="DAR Explorer",
-        fill_width=True,
-        analytics_enabled=False,
-        delete_cache=(hosting.memory_s // 2, hosting.memory_s),
-    ) as app:
+    use_scratch_folder(hosting.memory_s)
+    with gr.Blocks(title="DAR Explorer", fill_width=True, analytics_enabled=False) as app:
         gr.HTML(_TITLE, elem_id="dar-title", apply_default_css=False, js_on_load=None)
         with gr.Tabs(elem_id="dar-tabs") as tabs:
             with gr.Tab("Imagine", id="imagine"):

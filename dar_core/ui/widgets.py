@@ -48,9 +48,10 @@ def mailbox(name: str, first: str = "") -> gr.HTML:
     return gr.HTML(first, html_template="<i></i>", js_on_load=js, elem_classes="dar-mailbox")
 
 
-def announce(button: gr.Button) -> None:
-    """Pass a button's clicks to the page's scripts, as an event on the document that is named after its id."""
-    button.click(None, js=f"() => document.dispatchEvent(new Event('{button.elem_id}'))")
+def announce(button: gr.Button, to: str) -> None:
+    """Pass a button's clicks to a script once it has loaded, as an event on the document that is named after its id."""
+    dispatch = f"document.dispatchEvent(new Event('{button.elem_id}'))"
+    button.click(None, js=f"() => {{ {script(to)}.then(module => module.ready).then(() => {dispatch}); }}")
 
 
 def keep_values(name: str, components: list[Any]) -> None:

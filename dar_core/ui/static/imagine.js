@@ -9,8 +9,8 @@ import {Camera} from "./pane.js";
 import {Viewer} from "./viewer.js";
 import {download, inbox, pack, unpack} from "./wire.js";
 
-const [receive, open] = inbox();
-export {receive};
+const [receive, open, ready] = inbox();
+export {ready, receive};
 
 let editor = null;
 export const currentSheet = () => editor.sheet;

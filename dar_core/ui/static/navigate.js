@@ -13,8 +13,8 @@ import {download, inbox, pack, unpack} from "./wire.js";
 
 const KEYS = {arrowup: "forward", w: "forward", arrowleft: "left", a: "left", arrowright: "right", d: "right", enter: "stop"};
 const DRIVING = "You are driving: ↑ or W goes forward, ← → or A and D turn, and Enter stops at the target.";
-const [receive, open] = inbox();
-export {receive};
+const [receive, open, ready] = inbox();
+export {ready, receive};
 
 export function mount(element, trigger, server) {
   const find = selector => element.querySelector(selector), root = find(".dar-navigate"), say = speaker(element);

@@ -41,16 +41,18 @@ export function download(name, base64) {
   setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }
 
-// Returns [receive, open]: messages given to `receive` are unpacked and handled in order, once `open` names the handlers.
+// Returns [receive, open, ready]: messages given to `receive` are unpacked and handled in order, once `open` names the
+// handlers. `ready` resolves when the first has been handled.
 export function inbox() {
-  let open;
+  let open, begin;
+  const ready = new Promise(resolve => { begin = resolve; });
   const opened = new Promise(resolve => { open = resolve; });
   let last = opened;
   const receive = text => {
     last = last.then(async () => {
       const message = await unpack(JSON.parse(text));
       await (await opened)[message.kind](message);
-    }).catch(console.error);
+    }).catch(console.error).then(begin);
   };
-  return [receive, open];
+  return [receive, open, ready];
 }
