@@ -116,17 +116,18 @@ def report(rows: Sequence[Json], policies: Sequence[str]) -> str:
     """Markdown. The last column pairs each policy's hidden-target episodes with the first policy's."""
     by_policy = {name: [row for row in rows if row["policy"] == name] for name in policies}
     first = by_policy[policies[0]]
+    hidden = np.flatnonzero([not row["seen_from_start"] for row in first])
+    spl = {name: np.array([row["spl"] for row in own])[hidden] for name, own in by_policy.items()}
     lines, failures = [], []
     for name, own in by_policy.items():
-        hidden = [(row["spl"], other["spl"]) for row, other in zip(own, first) if not other["seen_from_start"]]
         lines.append(
             (
                 name,
                 _success(own),
                 estimate([row["spl"] for row in own]).text(),
                 f"{estimate([row['dts'] for row in own]).mean:.2f}",
-                estimate([spl for spl, _ in hidden]).text(),
-                "" if own is first else estimate([spl - other for spl, other in hidden]).text(),
+                estimate(spl[name]).text(),
+                "" if own is first else estimate(spl[name] - spl[policies[0]]).text(),
             )
         )
         causes = Counter(row["cause"] for row in own if row["cause"])
@@ -138,18 +139,14 @@ def report(rows: Sequence[Json], policies: Sequence[str]) -> str:
         table(header, lines),
         "Failures:\n" + "\n".join(failures),
     ]
-    if "oracle" in policies[1:] and len(hidden) > 1:
-        spl = {
-            name: np.array([row["spl"] for row, lead in zip(own, first) if not lead["seen_from_start"]])
-            for name, own in by_policy.items()
-        }
-        if rivals := [name for name in policies[1:] if name != "oracle"]:
-            best = max(rivals, key=lambda name: spl[name].mean())
-            share = ratio(spl["oracle"] - spl[policies[0]], spl["oracle"] - spl[best])
-            parts.append(
-                f"With the target hidden, {policies[0]} falls short of the oracle by {share.mean:.2f} "
-                f"({share.low:.2f} to {share.high:.2f}) of what {best}, the best of the rest, does."
-            )
+    rivals = [name for name in policies[1:] if name != "oracle"]
+    if rivals and "oracle" in policies[1:] and len(hidden) > 1:
+        best = max(rivals, key=lambda name: spl[name].mean())
+        share = ratio(spl["oracle"] - spl[policies[0]], spl["oracle"] - spl[best])
+        parts.append(
+            f"With the target hidden, {policies[0]} falls short of the oracle by {share.mean:.2f} "
+            f"({share.low:.2f} to {share.high:.2f}) of what {best}, the best of the rest, does."
+        )
     if gaps := [abs(row["spl"] - row["simulator_spl"]) for row in rows if row["simulator_spl"] is not None]:
         parts.append(f"Our SPL and Habitat's differ by at most {max(gaps):.1e} in any episode.")
     return "\n\n".join(parts)

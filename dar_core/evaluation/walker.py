@@ -4,7 +4,7 @@ import numpy as np
 
 from dar_core.homes.views import Eye
 from dar_core.maps.grid import Cell, nearest
-from dar_core.navigation.episode import Outcome
+from dar_core.navigation.episode import Outcome, spl
 from dar_core.navigation.policies import GoalPolicy, Situation
 from dar_core.planning.marching import path_length
 from dar_core.reasoning.ground import Ground
@@ -40,7 +40,7 @@ def stroll(course: Course, start: Cell, policy: GoalPolicy) -> Outcome:
     walked_m += 0 if cause else left_m
     return Outcome(
         success=not cause,
-        spl=0.0 if cause else shortest_m / max(walked_m, shortest_m) if walked_m else 1.0,
+        spl=spl(not cause, shortest_m, walked_m),
         dts=left_m if cause else 0.0,
         steps=legs,
         cause=cause or None,

@@ -20,15 +20,16 @@ _SHIPPED = {"Shipped": MATRIX_NAME, "Counted": "knowledge-counted.json"}
 
 def shipped_matrices(vocabulary: Vocabulary) -> dict[str, KnowledgeMatrix]:
     """Those that have all of the vocabulary's classes."""
-    parts = {
-        name: KnowledgeMatrix.load(shipped("assets", file)).narrowed_to(vocabulary) for name, file in _SHIPPED.items()
-    }
-    return {name: matrix for name, matrix in parts.items() if matrix}
+    return {name: matrix for name, file in _SHIPPED.items() if (matrix := _shipped(file, vocabulary))}
+
+
+def _shipped(file: str, vocabulary: Vocabulary) -> KnowledgeMatrix | None:
+    return KnowledgeMatrix.load(shipped("assets", file)).narrowed_to(vocabulary)
 
 
 def leave_matrix(folder: Path, vocabulary: Vocabulary, maps: Sequence[SemanticMap]) -> None:
     """If the shipped matrix will not do for a training run, count one from its maps, or from generated homes."""
-    if "Shipped" in shipped_matrices(vocabulary) or (folder / MATRIX_NAME).exists():
+    if _shipped(MATRIX_NAME, vocabulary) or (folder / MATRIX_NAME).exists():
         return
     rngs = (np.random.default_rng([0, index]) for index in range(_COUNTED_HOMES))
     homes = maps or [generate_home(rng, vocabulary=vocabulary) for rng in rngs]
@@ -39,7 +40,7 @@ def leave_matrix(folder: Path, vocabulary: Vocabulary, maps: Sequence[SemanticMa
 
 def default_matrix(vocabulary: Vocabulary, checkpoint: Path) -> KnowledgeMatrix:
     """The shipped one if it will do, or else the one that training left beside the weights."""
-    if matrix := shipped_matrices(vocabulary).get("Shipped"):
+    if matrix := _shipped(MATRIX_NAME, vocabulary):
         return matrix
     beside = checkpoint / MATRIX_NAME if checkpoint.is_dir() else checkpoint.with_name(MATRIX_NAME)
     if not beside.is_file():

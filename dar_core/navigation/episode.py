@@ -97,7 +97,7 @@ def stream_episode(
         cell_m = world.truth.cell_m if world.truth else CELL_M
     yield Outcome(
         success=verdict.success,
-        spl=verdict.success * (verdict.shortest_m / max(walked_m, verdict.shortest_m) if walked_m else 1.0),
+        spl=spl(verdict.success, verdict.shortest_m, walked_m),
         dts=0.0 if verdict.success else verdict.remaining_m,
         steps=step,
         cause=None if verdict.success else _cause(verdict, action, agent, poses),
@@ -110,6 +110,11 @@ def stream_episode(
         simulator_spl=verdict.own_spl,
         trail=[as_cell(np.floor(pose.point / cell_m)) for pose in poses],
     )
+
+
+def spl(success: bool, shortest_m: float, walked_m: float) -> float:
+    """Success, weighted by path length."""
+    return success * (shortest_m / max(walked_m, shortest_m) if walked_m else 1.0)
 
 
 def _apart(a: Pose, b: Pose) -> float:

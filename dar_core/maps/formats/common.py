@@ -1,6 +1,7 @@
 """What every reader is given, what it gives back, and the limits that it keeps to."""
 
 import math
+import zipfile
 from dataclasses import dataclass, field
 from typing import IO, Any
 
@@ -42,6 +43,10 @@ def check_grid(shape: tuple[int, ...], longest: int = MAX_SIDE) -> None:
 def check_unpacked(size: float) -> None:
     if size > MAX_UNPACKED_MB << 20:
         raise InputError(f"it unpacks to {size / 2**20:,.0f} MB, and the limit is {MAX_UNPACKED_MB} MB.")
+
+
+def check_archive(archive: zipfile.ZipFile) -> None:
+    check_unpacked(sum(member.file_size for member in archive.infolist()))
 
 
 def read_array(file: IO[bytes]) -> NDArray[Any]:

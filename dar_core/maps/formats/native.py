@@ -14,7 +14,7 @@ from PIL import Image, PngImagePlugin
 
 from dar_core.errors import InputError
 from dar_core.maps.formats import tensors
-from dar_core.maps.formats.common import Contents, Fields, Hints, check_unpacked, read_array
+from dar_core.maps.formats.common import Contents, Fields, Hints, check_archive, read_array
 from dar_core.maps.frame import Frame
 from dar_core.maps.palette import palette
 from dar_core.maps.vocabulary import Vocabulary
@@ -43,7 +43,7 @@ def read_npz(path: Path, hints: Hints) -> Contents:
 
 def read_arrays(file: IO[bytes]) -> dict[str, Any]:
     with zipfile.ZipFile(file) as archive:
-        check_unpacked(sum(member.file_size for member in archive.infolist()))
+        check_archive(archive)
         names = [name.removesuffix(".npy") for name in archive.namelist()]
         arrays = {name: read_array(archive.open(f"{name}.npy")) for name in _ARRAYS if name in names}
         if names == ["arr_0"]:

@@ -12,7 +12,7 @@ import yaml
 from PIL import Image
 
 from dar_core.errors import InputError
-from dar_core.maps.formats.common import MAX_SIDE, Contents, Fields, Hints, check_grid, check_unpacked
+from dar_core.maps.formats.common import MAX_SIDE, Contents, Fields, Hints, check_archive, check_grid
 from dar_core.maps.frame import Frame
 from dar_core.maps.grid import Labels, bounding_box
 from dar_core.maps.vocabulary import FLOOR, UNKNOWN, WALL
@@ -48,7 +48,7 @@ def read_yaml(path: Path, hints: Hints) -> Contents:
 
 def read_zip(path: Path, hints: Hints) -> Contents:
     with zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory() as folder:
-        check_unpacked(sum(member.file_size for member in archive.infolist()))
+        check_archive(archive)
         members = {PureWindowsPath(each.filename).name: each for each in archive.infolist() if not each.is_dir()}
         names = [name for name in members if name.lower().endswith(SUFFIXES) and not name.startswith(".")]
         if len(names) != 1:

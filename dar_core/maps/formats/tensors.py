@@ -16,6 +16,7 @@ from dar_core.maps.formats.common import (
     Contents,
     Fields,
     Hints,
+    check_archive,
     check_grid,
     check_unpacked,
     read_array,
@@ -39,7 +40,7 @@ def read_pt(path: Path, hints: Hints) -> Contents:
     if not zipfile.is_zipfile(path):
         raise InputError("it is damaged, or is in PyTorch's format from before 1.6. Save the tensor again.")
     with zipfile.ZipFile(path) as archive:
-        check_unpacked(sum(member.file_size for member in archive.infolist()))
+        check_archive(archive)
     try:
         saved = torch.load(path, map_location="cpu", weights_only=True)
     except pickle.UnpicklingError:
