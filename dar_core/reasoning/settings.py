@@ -13,6 +13,7 @@ from dar_core.errors import InputError
 # the seen map learns of it only through RePaint, and so later.
 _BELIEF_ABOVE = {True: 0.8, False: 0.5}
 _SCHEDULE = Schedule()
+_HOW_TO_IMAGINE = "samples", "steps", "global_bias", "local_bias", "show_seen", "framing", "goal_rule", "finish"
 LIMITS: dict[str, tuple[float, float]] = {
     "seed": (0, 2**53),
     "samples": (1, 64),
@@ -86,6 +87,16 @@ class Settings:
     def navigation(cls, **changes: Any) -> "Settings":
         """What an episode uses: only the early steps, from which the belief is read."""
         return replace(cls(samples=1, steps=8, finish=False), **changes)
+
+    @classmethod
+    def glance(cls, **changes: Any) -> "Settings":
+        """A belief and a goal from one unbiased network call."""
+        return replace(cls(samples=1, steps=1, global_bias=0, local_bias=0, finish=False), **changes)
+
+    def at_a_glance(self) -> "Settings":
+        """`glance`, for the same seed, body and knowledge."""
+        glance = Settings.glance()
+        return replace(self, **{name: getattr(glance, name) for name in _HOW_TO_IMAGINE}).effective()
 
     @classmethod
     def named(cls, name: str, **unless_named: Any) -> "Settings":
