@@ -30,7 +30,7 @@ def test_the_pure_parts_pass_their_unit_tests(tabs, tmp_path):
 
 
 def test_every_call_and_its_fields_are_declared_to_the_scripts(tabs):
-    types = (FOLDER / "shared" / "messages.d.ts").read_text(encoding="utf-8")
+    types = "".join((FOLDER / tab.name / "types.d.ts").read_text(encoding="utf-8") for tab in tabs)
     declared = dict(re.findall(r'"(\w+/\w+)": \[(.*?)\];$', types, re.DOTALL | re.MULTILINE))
     calls = {name: call for tab in tabs for name, call in tab.calls().items()}
     assert declared.keys() == calls.keys()

@@ -1,7 +1,8 @@
 // Side by side: one seed under several settings, on the user's map or on a demonstration's own.
 
-/** @import { Comparison, State } from "../shared/shapes.d.ts" */
+/** @import { State } from "../shared/shapes.d.ts" */
 /** @import { Line } from "../shared/status.js" */
+/** @import { Comparison } from "./types.d.ts" */
 import { stream } from "../shared/calls.js";
 import { DAR } from "../shared/constants.js";
 import { bindChoice, bindField, button, find, make, named, press, setOptions } from "../shared/dom.js";

@@ -1,7 +1,8 @@
 // Runs side by side, under one viewport and one timeline.
 
-/** @import { Grid, Panel } from "../shared/messages.d.ts" */
-/** @import { Comparison, State } from "../shared/shapes.d.ts" */
+/** @import { Grid } from "../shared/messages.d.ts" */
+/** @import { State } from "../shared/shapes.d.ts" */
+/** @import { Comparison, Panel } from "./types.d.ts" */
 import { isObject, UNKNOWN } from "../shared/constants.js";
 import { find, make } from "../shared/dom.js";
 import { boxOf, cellOf, extentOf, labelAt, mapped, memoised, union, widened } from "../shared/grid.js";

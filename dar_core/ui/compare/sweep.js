@@ -1,7 +1,8 @@
 // One setting swept over many seeds. Only whole seeds arrive, so every value has the same ones.
 
-/** @import { State, Sweep } from "../shared/shapes.d.ts" */
+/** @import { State } from "../shared/shapes.d.ts" */
 /** @import { Line } from "../shared/status.js" */
+/** @import { Sweep } from "./types.d.ts" */
 import { stream } from "../shared/calls.js";
 import { DAR } from "../shared/constants.js";
 import { bindField, button, find, findAll, make, onClicks, press, setOptions } from "../shared/dom.js";

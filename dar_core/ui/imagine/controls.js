@@ -1,7 +1,8 @@
 // The target and the settings. Python says which controls there are.
 
-/** @import { NumberField, Settings, Switch } from "../shared/messages.d.ts" */
+/** @import { Settings } from "../shared/messages.d.ts" */
 /** @import { Status } from "../shared/status.js" */
+/** @import { NumberField, Switch } from "./types.d.ts" */
 import { ask } from "../shared/calls.js";
 import { DAR, OBJECTS } from "../shared/constants.js";
 import { bind, bindField, button, find, findAll, make, named, setOptions } from "../shared/dom.js";

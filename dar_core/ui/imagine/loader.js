@@ -1,7 +1,8 @@
 // Every way that a map arrives: an example, a generated home, a walk, or files. The latest asked for wins.
 
-/** @import { Cell, OpenedFile } from "../shared/messages.d.ts" */
+/** @import { Cell } from "../shared/messages.d.ts" */
 /** @import { Status } from "../shared/status.js" */
+/** @import { OpenedFile } from "./types.d.ts" */
 import { ask } from "../shared/calls.js";
 import { DAR, exampleTitle } from "../shared/constants.js";
 import { askLayout, bindExamples, fileChooser, find, named, onClicks, setOptions } from "../shared/dom.js";

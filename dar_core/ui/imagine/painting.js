@@ -1,7 +1,7 @@
 // The painting tools, and what they do to a sheet. A sheet is replaced, never changed.
 
 /** @import { Box, Cell, Grid, Sheet } from "../shared/messages.d.ts" */
-/** @import { Pen } from "../shared/shapes.d.ts" */
+/** @import { Pen } from "./types.d.ts" */
 import { DAR, FLOOR, OUTSIDE, UNKNOWN, WALL } from "../shared/constants.js";
 import { covering, fillBox, indexOf, region, spanning, union, widened } from "../shared/grid.js";
 

@@ -1,8 +1,8 @@
 // A run of the model on the painted map: starting one, and taking in what it sends.
 
-/** @import { RunMessage } from "../shared/messages.d.ts" */
-/** @import { Run, State } from "../shared/shapes.d.ts" */
+/** @import { State } from "../shared/shapes.d.ts" */
 /** @import { Line, Status } from "../shared/status.js" */
+/** @import { Run, RunMessage } from "./types.d.ts" */
 import { stream } from "../shared/calls.js";
 import { unpack } from "../shared/packing.js";
 import { inputsOf, newId, requestOf, staleness, store } from "../shared/state.js";

@@ -1,8 +1,8 @@
 // A run as it streams in, and its result: the layers, the other samples, and x_t beside the predicted x_0.
 
 /** @import { Cell, Frontier, Grid, Result } from "../shared/messages.d.ts" */
-/** @import { Run } from "../shared/shapes.d.ts" */
 /** @import { Viewport } from "../shared/viewport.js" */
+/** @import { Run } from "./types.d.ts" */
 import { nameOf, UNKNOWN, WALL } from "../shared/constants.js";
 import { bindLayers, find, make, press } from "../shared/dom.js";
 import { boxOf, distance, extentOf, labelAt, mapped, memoised, union, unstacked } from "../shared/grid.js";

@@ -1,6 +1,7 @@
 // The map with each frontier's prediction, and the workings of the chosen one.
 
-/** @import { Cell, Explanation, Sheet, Workings } from "../shared/messages.d.ts" */
+/** @import { Cell, Sheet } from "../shared/messages.d.ts" */
+/** @import { Explanation, Workings } from "./types.d.ts" */
 import { labelOf } from "../shared/constants.js";
 import { button, find, setOptions } from "../shared/dom.js";
 import { boxOf, distance, extentOf, widened } from "../shared/grid.js";

@@ -1,7 +1,7 @@
 // The Errors page: the matrix scored on generated homes, with an example behind each error.
 
-/** @import { Survey } from "../shared/messages.d.ts" */
 /** @import { Status } from "../shared/status.js" */
+/** @import { Survey } from "./types.d.ts" */
 import { ask } from "../shared/calls.js";
 import { OBJECTS } from "../shared/constants.js";
 import { find, make } from "../shared/dom.js";

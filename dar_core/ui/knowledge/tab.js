@@ -1,8 +1,9 @@
 // The Knowledge tab: the matrix, and what it predicts at each frontier of the map.
 
-/** @import { Explanation, Sheet } from "../shared/messages.d.ts" */
+/** @import { Sheet } from "../shared/messages.d.ts" */
 /** @import { State } from "../shared/shapes.d.ts" */
 /** @import { Line } from "../shared/status.js" */
+/** @import { Explanation } from "./types.d.ts" */
 import { ask } from "../shared/calls.js";
 import { DAR } from "../shared/constants.js";
 import { bindChoice, bindField, bindHistory, fileChooser, find, saveMenu } from "../shared/dom.js";

@@ -1,6 +1,6 @@
 // One frontier's prediction, spelled out: f_s, then M·f_s with each score split by the object that gave it.
 
-/** @import { Workings } from "../shared/messages.d.ts" */
+/** @import { Workings } from "./types.d.ts" */
 import { labelOf, OBJECTS } from "../shared/constants.js";
 import { make } from "../shared/dom.js";
 import { theme } from "../shared/theme.js";

@@ -1,8 +1,8 @@
 // An episode as the page holds it, and what can be said of it.
 
-/** @import { Action, EpisodeInputs, Lane, Outcome, Recording } from "../shared/messages.d.ts" */
-/** @import { Episode, Home, State } from "../shared/shapes.d.ts" */
+/** @import { State } from "../shared/shapes.d.ts" */
 /** @import { Line } from "../shared/status.js" */
+/** @import { Action, Episode, EpisodeInputs, Home, Lane, Outcome, Recording } from "./types.d.ts" */
 import { DAR } from "../shared/constants.js";
 import { History } from "../shared/history.js";
 import { newId, store } from "../shared/state.js";

@@ -1,8 +1,7 @@
 // Every way that a home, a recording or a benchmark's results arrive. The latest asked for wins.
 
-/** @import { Benchmark, BenchmarkRow, HomeMessage, ReplayMessage } from "../shared/messages.d.ts" */
-/** @import { Home } from "../shared/shapes.d.ts" */
 /** @import { Status } from "../shared/status.js" */
+/** @import { Benchmark, BenchmarkRow, Home, HomeMessage, ReplayMessage } from "./types.d.ts" */
 import { ask } from "../shared/calls.js";
 import { DAR, exampleTitle } from "../shared/constants.js";
 import { askLayout, bindExamples, fileChooser, find, onClicks } from "../shared/dom.js";

@@ -1,7 +1,8 @@
 // One policy's part of the screen: its camera, its figures and its map.
 
-/** @import { Cell, EpisodeStep, Grid, Lane, PolicyCall, Packed, WholeHome } from "../shared/messages.d.ts" */
+/** @import { Cell, Grid, Packed, WholeHome } from "../shared/messages.d.ts" */
 /** @import { Viewport } from "../shared/viewport.js" */
+/** @import { EpisodeStep, Lane, PolicyCall } from "./types.d.ts" */
 import { DAR, isObject, labelOf, nameOf, UNKNOWN } from "../shared/constants.js";
 import { find, make } from "../shared/dom.js";
 import { indexOf, labelAt, mapped, memoised, objectsOf } from "../shared/grid.js";

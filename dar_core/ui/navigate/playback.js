@@ -1,8 +1,8 @@
 // Which step is on show: playing, scrubbing, and driving by hand. Steps are fetched a few ahead of it.
 
-/** @import { Action } from "../shared/messages.d.ts" */
 /** @import { Chart } from "../shared/player.js" */
 /** @import { Stepper } from "./stepper.js" */
+/** @import { Action } from "./types.d.ts" */
 import { button, find, findAll, onKey, press } from "../shared/dom.js";
 import { PlayerControls } from "../shared/player.js";
 import { store } from "../shared/state.js";

@@ -1,6 +1,6 @@
 // A benchmark's episodes as a table. Choosing a row runs that episode.
 
-/** @import { Benchmark, BenchmarkRow } from "../shared/messages.d.ts" */
+/** @import { Benchmark, BenchmarkRow } from "./types.d.ts" */
 import { button, find, make, press } from "../shared/dom.js";
 import { store } from "../shared/state.js";
 

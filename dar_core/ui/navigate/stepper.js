@@ -1,8 +1,7 @@
 // Fetches the steps of the live episode. If the server has lost it, the server is told how to get back to where it was.
 
-/** @import { Action } from "../shared/messages.d.ts" */
-/** @import { Episode } from "../shared/shapes.d.ts" */
 /** @import { Status } from "../shared/status.js" */
+/** @import { Action, Episode } from "./types.d.ts" */
 import { ask, post } from "../shared/calls.js";
 import { newId, store } from "../shared/state.js";
 import { Task } from "../shared/tasks.js";

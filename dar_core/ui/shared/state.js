@@ -2,7 +2,11 @@
 
 /** @import { RunRequest, Sheet } from "./messages.d.ts" */
 /** @import { Inputs, MapInUse, State } from "./shapes.d.ts" */
-import { DAR, FLOOR, OBJECTS, UNKNOWN } from "./constants.js";
+import { FIRST as compare } from "../compare/first.js";
+import { FIRST as imagine } from "../imagine/first.js";
+import { FIRST as knowledge } from "../knowledge/first.js";
+import { FIRST as navigate } from "../navigate/first.js";
+import { DAR, OBJECTS, UNKNOWN } from "./constants.js";
 import { filled } from "./grid.js";
 import { History } from "./history.js";
 import { Store } from "./store.js";
@@ -10,19 +14,6 @@ import { Store } from "./store.js";
 /** Raise this when a kept state of the earlier shape would no longer work. */
 export const STATE_VERSION = 1;
 const BLANK_M = 12;
-/** @type {State["knowledgeView"]} */
-const FIRST_KNOWLEDGE_VIEW = {
-  page: "matrix",
-  relation: "fused",
-  against: "",
-  walking: false,
-  zeroed: true,
-  truth: false,
-  row: 0,
-  column: 1,
-  place: null,
-  borrowed: null,
-};
 
 export const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
@@ -50,43 +41,10 @@ export function firstState() {
     settings: DAR.imagine.presets[0].settings,
     matrix: shippedMatrix(),
     mapHistory: { past: [], future: [] },
-    homeHistory: { past: [], future: [] },
-    matrixHistory: { past: [], future: [] },
-    pen: { tool: "walk", label: FLOOR, sizeM: 0.4, turned: false },
-    amounts: {},
-    imagineView: { layers: { belief: true, goal: true, path: true }, sample: 0 },
-    run: null,
-    home: null,
-    episodeOptions: {
-      policy: Object.keys(DAR.navigate.policies)[0],
-      rival: "",
-      simulator: "built-in",
-      number: 0,
-      seed: 0,
-      faults: {},
-    },
-    episode: null,
-    playback: { at: 0, playing: false, driving: false },
-    navigateView: {
-      layers: { imagined: true, belief: true, frontiers: true, path: true, trail: true },
-      camera: "colour",
-      speed: 10,
-      table: false,
-    },
-    benchmark: null,
-    comparison: null,
-    sweep: null,
-    compareView: {
-      show: "map",
-      channel: "",
-      changes: true,
-      swept: Object.keys(DAR.compare.sweeps)[0],
-      method: "",
-      seeds: 12,
-    },
-    shelf: {},
-    knowledgeView: FIRST_KNOWLEDGE_VIEW,
-    llm: {},
+    ...imagine,
+    ...navigate,
+    ...compare,
+    ...knowledge,
   };
 }
 
