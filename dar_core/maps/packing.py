@@ -11,6 +11,7 @@ from dar_core.errors import InputError
 from dar_core.maps.formats.common import MAX_SIDE
 from dar_core.maps.grid import Cell, Labels
 from dar_core.maps.semantic_map import SemanticMap
+from dar_core.maps.things import things_from_json, things_to_json
 from dar_core.maps.vocabulary import GIBSON, Vocabulary
 
 Json = dict[str, Any]
@@ -41,10 +42,12 @@ def pack_map(seen: SemanticMap) -> Json:
 
 def pack_home(home: SemanticMap) -> Json:
     grids = {"truth": pack_map(home), "opaque": pack(home.blocks_view, home.origin)}
-    return {"cellM": home.cell_m, "classes": home.vocabulary.classes, **grids}
+    furnishing = {"rooms": None if home.rooms is None else pack(home.rooms), "things": things_to_json(home.things)}
+    return {"cellM": home.cell_m, "classes": home.vocabulary.classes, **grids, **furnishing}
 
 
 def unpack_home(home: Json) -> SemanticMap:
     vocabulary = Vocabulary(tuple(home.get("classes", GIBSON.classes)))
     labels, opaque, origin = unpack(home["truth"]), unpack(home["opaque"]) > 0, origin_of(home["truth"])
-    return SemanticMap(labels, home["cellM"], opaque=opaque, vocabulary=vocabulary, origin=origin)
+    rooms, things = unpack(home["rooms"]) if home.get("rooms") else None, things_from_json(home.get("things") or ())
+    return SemanticMap(labels, home["cellM"], None, opaque, rooms, vocabulary, origin=origin, things=things)

@@ -16,6 +16,7 @@ from dar_core.maps.formats import files
 from dar_core.maps.formats.common import Hints
 from dar_core.maps.frame import Frame, Point
 from dar_core.maps.grid import Box, Cell, Cells, Labels, Mask, Where, bounding_box, shifted
+from dar_core.maps.things import Things, things_in
 from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, GIBSON, OUTSIDE, UNKNOWN, WALL, Vocabulary
 
 CELL_RANGE_M = (0.01, 1.0)
@@ -27,8 +28,8 @@ class SemanticMap(Drawable):
     """Labels by (row, col), with 255 where nothing has been seen.
 
     `position` is the agent's cell. A whole home may also say which cells block a camera's view
-    (`opaque`) and which kind of room each is in (`rooms`). The default `frame` is that of a picture:
-    x runs right and y up, from the lower left corner.
+    (`opaque`), which kind of room each is in (`rooms`), and what it holds that has no class (`things`).
+    The default `frame` is that of a picture: x runs right and y up, from the lower left corner.
 
     A map that was cropped or padded knows where it lies: its first cell is cell `origin` of the grid that it came
     from. `to_global` and `to_local` carry cells between the two, so that a cell means the same in every such map.
@@ -42,6 +43,7 @@ class SemanticMap(Drawable):
     vocabulary: Vocabulary = GIBSON
     frame: Frame = None  # type: ignore[assignment]
     origin: Cell = (0, 0)
+    things: Things = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "labels", _checked_labels(np.asarray(self.labels), self.vocabulary))
@@ -151,7 +153,7 @@ class SemanticMap(Drawable):
     def masked(self, seen: Mask, position: Cell | None = None) -> "SemanticMap":
         """The partial map in which only the cells of `seen` are known."""
         labels = np.where(seen, self.labels, np.uint8(UNKNOWN))
-        return replace(self, labels=labels, position=position, opaque=None, rooms=None)
+        return replace(self, labels=labels, position=position, opaque=None, rooms=None, things=())
 
     def in_terms_of(self, vocabulary: Vocabulary, lossy: bool = False) -> "SemanticMap":
         """The same map under other labels. An object that has none there is refused or, if `lossy`, loses its class."""
@@ -186,6 +188,7 @@ class SemanticMap(Drawable):
             position=position,
             opaque=None if self.opaque is None else reframe(self.opaque, box, True),
             rooms=None if self.rooms is None else reframe(self.rooms, box, 0),
+            things=things_in(self.things, box),
             frame=self.frame.from_cell(box[0].start, box[1].start, self.cell_m),
             origin=self.to_global((int(box[0].start), int(box[1].start))),
         )

@@ -17,6 +17,7 @@ from dar_core.maps.formats import tensors
 from dar_core.maps.formats.common import Contents, Fields, Hints, check_archive, read_array
 from dar_core.maps.frame import Frame
 from dar_core.maps.palette import palette
+from dar_core.maps.things import things_from_lines, things_to_lines
 from dar_core.maps.vocabulary import Vocabulary
 
 VERSION = 1
@@ -29,6 +30,7 @@ _CONVERSIONS: dict[str, tuple[str, Callable[[NDArray[Any]], Any]]] = {
     "rooms": ("rooms", lambda array: array.astype(np.uint8)),
     "classes": ("vocabulary", lambda array: Vocabulary(tuple(array.astype(str).tolist()))),
     "frame": ("frame", lambda array: Frame(*array.astype(float).tolist())),
+    "things": ("things", lambda array: things_from_lines(str(array.astype(str).item()))),
 }
 _ARRAYS = ("version", "labels", "colours", *_CONVERSIONS)
 
@@ -38,7 +40,10 @@ def read_npz(path: Path, hints: Hints) -> Contents:
         arrays = read_arrays(file)
     if arrays["labels"].ndim > 2:
         return tensors.interpret(arrays["labels"], hints, as_fields({**arrays, "labels": None}))
-    return Contents(LAYOUT, {"0": {"cell_m": hints.cell_m, **as_fields(arrays)}}, ["cell_m"] * ("cell_m" not in arrays))
+    fields, beside = {"cell_m": hints.cell_m, **as_fields(arrays)}, []
+    if (listed := path.with_suffix(".things.jsonl")).is_file():
+        fields["things"], beside = things_from_lines(listed.read_text("utf-8-sig")), [listed]
+    return Contents(LAYOUT, {"0": fields}, ["cell_m"] * ("cell_m" not in arrays), also_read=beside)
 
 
 def read_arrays(file: IO[bytes]) -> dict[str, Any]:
@@ -89,6 +94,7 @@ def png_note(fields: Fields) -> PngImagePlugin.PngInfo:
 
 def _npz_bytes(fields: Fields) -> bytes:
     arrays = {**fields, "version": VERSION, "classes": fields["vocabulary"].classes, "frame": astuple(fields["frame"])}
+    arrays["things"] = things_to_lines(fields.get("things", ())) or None
     buffer = io.BytesIO()
     np.savez_compressed(buffer, **{name: arrays[name] for name in _ARRAYS if arrays.get(name) is not None})
     return buffer.getvalue()
