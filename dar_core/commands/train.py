@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from enum import Enum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -31,6 +31,10 @@ def train(
     steps: Annotated[int | None, Option(min=1, help="Optimiser steps in all. Default: the preset's.")] = None,
     batch: Annotated[int | None, Option(min=1, help="Examples a step, in each process.")] = None,
     learning_rate: Annotated[float | None, Option(min=0)] = None,
+    lidar_share: Annotated[float | None, Option(min=0, max=1, help="Of walks, seen by a 2-D lidar.")] = None,
+    low_noise_share: Annotated[
+        float | None, Option(min=0, max=0.6, help="Of timesteps, moved to where small furniture takes shape.")
+    ] = None,
     timesteps: Annotated[int, Option(min=200, max=2000, help="Length of the noise schedule.")] = 1000,
     width: Annotated[float, Option(min=0.125, max=4, help="Multiplies the network's channel counts.")] = 1.0,
     maps: Annotated[
@@ -73,13 +77,18 @@ def train(
     vocabulary = Vocabulary.parse(classes) if classes else likely_vocabulary(maps, GIBSON, layout) if maps else GIBSON
     recipe = PRESETS[preset.value]
     widths = tuple(32 * max(round(channels * width / 32), 1) for channels in recipe.network.widths)
+    given: dict[str, Any] = {
+        "learning_rate": learning_rate,
+        "lidar_share": lidar_share,
+        "low_noise_share": low_noise_share,
+    }
     recipe = replace(
         recipe,
         network=replace(recipe.network, timesteps=timesteps, widths=widths, classes=vocabulary.classes),
         steps=steps or recipe.steps,
         batch=batch or recipe.batch,
-        learning_rate=recipe.learning_rate if learning_rate is None else learning_rate,
         seed=seed,
+        **{name: value for name, value in given.items() if value is not None},
     )
     own = read_folder(maps, vocabulary, cell_m, layout) if maps else None
     sources = Sources(
