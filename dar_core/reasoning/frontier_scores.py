@@ -1,11 +1,12 @@
 """What lies behind each frontier, by a prediction, and whether it is worth the walk."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dar_core.maps.grid import Cells, Field, Mask, grow
+from dar_core.maps.grid import Cell, Cells, Field, Mask, grow
 from dar_core.maps.vocabulary import FLOOR
 from dar_core.planning.distance_field import Option
 from dar_core.planning.marching import travel_times
@@ -23,10 +24,17 @@ _DETOUR_M = 1.0  # a place is behind a frontier unless another is nearer to it b
 _BEYOND = 0.03  # targets for each metre of a frontier that the canvas does not reach
 
 
-def frontier_scores(
-    given: Conditioning, prediction: Prediction, options: Sequence[Option], regions: NDArray[np.int32]
-) -> Field:
-    """Each option's log promise, less its walk. `regions` numbers the unseen spaces, on the canvas.
+@dataclass(frozen=True)
+class FrontierScore:
+    position: Cell  # the frontier's
+    score: float  # higher is better, and all the frontiers' sum to 1
+    parts: dict[str, float]  # by title, for showing
+
+
+def score_frontiers(
+    given: Conditioning, prediction: Prediction, options: Sequence[Option], regions: NDArray[np.int32], amount: Field
+) -> list[FrontierScore]:
+    """On the canvas, `regions` numbers the unseen spaces, and `amount` is the expected number of targets in each cell.
 
     A frontier gets credit only for the space that it leads into, at distances walked through the imagined rooms.
     Imagined floor counts beside the belief, because the model is surer of where rooms are than of what they hold.
@@ -48,25 +56,33 @@ def frontier_scores(
     if len(inside):
         speed = 1 / pooled(1 / _speed(given, prediction))
         times = np.array([travel_times(speed, _cells(given, [options[n]], pool), coarse_m).ravel() for n in inside])
-        own, piece_m2 = np.array([options[n].region for n in inside]), given.vocabulary.thing(given.target).area_m2
+        own = np.array([options[n].region for n in inside])
         amounts = np.zeros((len(inside), 3))
         for region in np.unique(own):
             there, mine = given.unknown & (regions == region), times[own == region]
-            targets = pooled(prediction.probs[..., given.target] * there).ravel() * coarse_m**2 / piece_m2
+            targets = pooled(amount * there).ravel() * pool**2
             floor = pooled(prediction.probs[..., FLOOR] * there).ravel() * coarse_m**2 / FLOOR_PER_TARGET_M2
             behind = np.bincount(mine.argmin(axis=0), targets, len(mine))
             near = [np.exp(-mine / _TARGET_M) @ targets, np.exp(-mine / _FLOOR_M) @ floor]
             amounts[own == region] = np.transpose([*near, behind])
         promise[inside] = np.exp(np.log(amounts + _LEAST) @ _WEIGHTS)
-    with np.errstate(divide="ignore"):
-        return np.asarray(np.log(promise) - walks / _WALK_M)
+    worth = promise * np.exp((walks.min() - walks) / _WALK_M)
+    return [
+        FrontierScore(each.frontier.position, float(score), {"Walk, m": round(each.walk_m, 1)})
+        for each, score in zip(options, worth / worth.sum())
+    ]
 
 
 def share_behind(
-    given: Conditioning, prediction: Prediction, options: Sequence[Option], regions: NDArray[np.int32], chosen: Option
+    given: Conditioning,
+    prediction: Prediction,
+    options: Sequence[Option],
+    regions: NDArray[np.int32],
+    chosen: Option,
+    belief: Field,
 ) -> float:
     """The share of the belief that this frontier is the way to, through the unknown alone and through no seen wall."""
-    there, belief = given.unknown & (regions == chosen.region), prediction.belief(given.target, given.unknown)
+    there = given.unknown & (regions == chosen.region)
     speed, rivals = _speed(given, prediction) * there, [o for o in options if o.region == chosen.region and o != chosen]
     own, others = (
         travel_times(speed, grow(_cells(given, group)) & (there | (given.labels == FLOOR)), given.cell_m)

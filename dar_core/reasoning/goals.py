@@ -12,7 +12,7 @@ from dar_core.planning.distance_field import DistanceField, Option
 from dar_core.planning.free_space import OPEN, FreeSpace
 from dar_core.planning.marching import path_length
 from dar_core.reasoning.conditioning import Conditioning
-from dar_core.reasoning.frontier_scores import frontier_scores, share_behind
+from dar_core.reasoning.frontier_scores import score_frontiers, share_behind
 from dar_core.reasoning.predictors import Prediction
 
 _REACH_M = 0.75  # a target on a counter is this far from the floor at most
@@ -72,8 +72,10 @@ def most_promising_frontier(
     name, regions = given.target_name, given.canvas.nearest(field.regions, beyond=OPEN)
     if len(options) == 1:
         return _at(field, options[0].cell, f"This frontier, {{}} away, is the only way on to the {name}.")
-    best = options[int(frontier_scores(given, prediction, options, regions).argmax())]
-    share = share_behind(given, prediction, options, regions, best)
+    amount = prediction.probs[..., given.target] * given.cell_m**2 / given.vocabulary.thing(given.target).area_m2
+    scores = score_frontiers(given, prediction, options, regions, amount)
+    best = options[int(np.argmax([each.score for each in scores]))]
+    share = share_behind(given, prediction, options, regions, best, prediction.belief(given.target, given.unknown))
     why = f"Of {len(options)} frontiers, this one is the best bet for the {name}: it is {{}} away"
     return _at(field, best.cell, why + (f", with {share:.0%} of the belief behind it." if share >= 0.005 else "."))
 
