@@ -15,11 +15,11 @@ from dar_core import make_policy
 from dar_core.maps.vocabulary import GIBSON, WALL
 from dar_core.navigation.episode import stream_episode
 from dar_core.navigation.projection import project
+from dar_core.worlds.categories import label_of
+from dar_core.worlds.detector import boxes_to_labels
 from dar_core.worlds.goal_geometry import GoalGeometry, random_starts
 from dar_core.worlds.habitat import worker as worker_module
 from dar_core.worlds.habitat.bodies import LOCOBOT, STRETCH
-from dar_core.worlds.habitat.categories import label_of
-from dar_core.worlds.habitat.detector import boxes_to_labels
 from dar_core.worlds.habitat.episodes import read_episodes
 from dar_core.worlds.habitat.export import export_home
 from dar_core.worlds.habitat.process import HabitatError, HabitatSetup, Worker

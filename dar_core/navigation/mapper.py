@@ -1,24 +1,28 @@
 """The agent's semantic map, built up from what each frame shows."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dar_core.maps.grid import Cell, Field, Mask, as_cell, bounding_box, cells_of, grow, shrink, touching
+from dar_core.errors import InputError
+from dar_core.maps.frame import Frame
+from dar_core.maps.grid import Cell, Field, Mask, as_cell, bounding_box, cells_of, grow, nearest, shrink, touching
 from dar_core.maps.semantic_map import SemanticMap, reframe
 from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, GIBSON, UNKNOWN, WALL, Vocabulary
 from dar_core.navigation.projection import project
 from dar_core.worlds.world import Observation
 
 CELL_M = 0.05
-_SIGHT = 135  # cells: farther than a corner of the image reaches
 _MARGIN = 12  # cells of unknown round a snapshot
 _HIT, _SOLID_RANGE = 2, (-3, 8)  # a sighting of an obstacle outweighs two of floor
 _NAMED, _UNNAMED, _MOST_VOTES = 3, 1, 15  # a detection outweighs three frames that missed the object
 _STOREY_M = 1.0
+_OVERHANG_M = 0.25  # floor can show under an obstacle that begins this high
 _NEIGHBOURS = cells_of(np.ones((3, 3), bool)) - 1
 _LAYERS = {"known": bool, "solid": np.int8, "tall": bool, "label": np.uint8, "votes": np.int8}
+_LAYERS |= {"lowest": np.float32}  # the height of an obstacle's underside
 
 
 def cell_at(point: Field) -> Cell:
@@ -59,10 +63,10 @@ class Storey:
         self.elevation, self.origin = elevation, np.array(cell)
         self.layers: dict[str, NDArray] = {name: np.zeros((1, 1), kind) for name, kind in _LAYERS.items()}
 
-    def cover(self, cell: Cell) -> None:
+    def cover(self, cell: Cell, sight: int) -> None:
         local, shape = cell - self.origin, np.array(self.layers["known"].shape)
-        if (local < _SIGHT).any() or (local + _SIGHT >= shape).any():
-            low, high = np.minimum(local - _SIGHT - 40, 0), np.maximum(local + _SIGHT + 40, shape)
+        if (local < sight).any() or (local + sight >= shape).any():
+            low, high = np.minimum(local - sight - 40, 0), np.maximum(local + sight + 40, shape)
             box = slice(low[0], high[0]), slice(low[1], high[1])
             self.layers = {name: reframe(layer, box, 0) for name, layer in self.layers.items()}
             self.origin = self.origin + low
@@ -71,12 +75,18 @@ class Storey:
         cells = np.floor(points / CELL_M).astype(np.intp) - self.origin
         return np.asarray(cells[:, 0] * self.layers["known"].shape[1] + cells[:, 1])
 
+    def middles(self, indices: NDArray[np.intp]) -> Field:
+        return (np.column_stack(np.divmod(indices, self.layers["known"].shape[1])) + self.origin + 0.5) * CELL_M
+
 
 class Mapper:
-    """Each storey has a map of its own, so stairs never smear two floors together."""
+    """Give it each observation, and take the map at any time. Each storey has a map of its own.
 
-    def __init__(self, vocabulary: Vocabulary = GIBSON) -> None:
-        self._vocabulary = vocabulary
+    A robot stands on floor, and so does whatever is just below its view. That is not assumed of a `hand_held` camera.
+    """
+
+    def __init__(self, vocabulary: Vocabulary = GIBSON, hand_held: bool = False) -> None:
+        self._vocabulary, self._hand_held = vocabulary, hand_held
         self._storeys: list[Storey] = []
 
     def update(self, observation: Observation) -> None:
@@ -86,18 +96,26 @@ class Mapper:
         if not level:
             self._storeys.append(Storey(pose.elevation, self._here))
         self._storey = storey = min(self._storeys, key=lambda each: abs(each.elevation - pose.elevation))
-        storey.cover(self._here)
-        known, solid, tall, label, votes = (layer.ravel() for layer in storey.layers.values())
+        storey.cover(self._here, _sight(observation))
+        known, solid, tall, label, votes, lowest = (layer.ravel() for layer in storey.layers.values())
 
         projection = project(observation)
         floor, hits = storey.indices(projection.floor), storey.indices(projection.solid)
-        known[floor] = known[hits] = known[storey.indices(projection.assumed_floor)] = True
+        known[floor] = known[hits] = True
+        # Floor under a table says nothing of the table. That is gone only if the camera sees through where it was.
+        hanging = np.flatnonzero((solid[floor] > 0) & (lowest[floor] > _OVERHANG_M))
+        _, beyond = observation.look_at(np.column_stack([storey.middles(floor[hanging]), lowest[floor[hanging]]]))
+        floor = np.delete(floor, hanging[~(beyond > 2 * CELL_M)])
+        lowest[hits[solid[hits] <= 0]] = np.inf
+        np.minimum.at(lowest, hits, projection.heights)
         raised = np.minimum(solid[hits].clip(-1) + _HIT, _SOLID_RANGE[1])
         solid[floor] = np.maximum(solid[floor] - 1, _SOLID_RANGE[0])
         solid[hits] = raised
-        tall[hits[projection.tall]] = True
-        under = storey.indices(pose.point[None])
-        known[under], solid[under] = True, _SOLID_RANGE[0]
+        tall[hits[projection.heights > observation.camera.height_m]] = True
+        if not self._hand_held:
+            under = storey.indices(pose.point[None])
+            known[storey.indices(projection.assumed_floor)] = known[under] = True
+            solid[under] = _SOLID_RANGE[0]
 
         # A running majority vote on each cell's class. Within a frame, an object outranks plain obstacle.
         order = np.argsort(projection.labels, kind="stable")[::-1]
@@ -109,11 +127,22 @@ class Mapper:
         label[cells] = np.where(overturned, said, label[cells])
         votes[cells] = np.where(overturned, weight, np.minimum(tally, _MOST_VOTES))
 
+    def map(self) -> SemanticMap:
+        """The present storey so far. Its position is the camera's, or the nearest floor to that."""
+        seen = self.snapshot().seen
+        floor = cells_of(seen.labels == FLOOR)
+        return replace(seen, position=nearest(floor, seen.to_local(self._here))) if len(floor) else seen
+
     def snapshot(self) -> MapSnapshot:
-        """The map so far, cropped to what is known."""
+        """The map so far, cropped to what is known, with what a planner needs besides."""
+        if not self._storeys:
+            raise InputError("There is no map yet. Give the mapper an observation first.")
         storey = self._storey
-        rows, cols = (slice(span.start - _MARGIN, span.stop + _MARGIN) for span in bounding_box(storey.layers["known"]))
-        known, solid, tall, label, votes = (reframe(layer, (rows, cols), 0) for layer in storey.layers.values())
+        kept = storey.layers["known"].copy()
+        kept[as_cell(self._here - storey.origin)] = True
+        rows, cols = (slice(span.start - _MARGIN, span.stop + _MARGIN) for span in bounding_box(kept))
+        *layers, _ = storey.layers.values()
+        known, solid, tall, label, votes = (reframe(layer, (rows, cols), 0) for layer in layers)
         obstacles = solid > 0
         floor = known & ~obstacles
         labels = np.where(obstacles, np.maximum(label, WALL), np.where(known, np.uint8(FLOOR), np.uint8(UNKNOWN)))
@@ -124,5 +153,13 @@ class Mapper:
         fringe = (labels == UNKNOWN) & touching(floor | cracks)
         origin = as_cell(storey.origin + np.array([rows.start, cols.start]))
         position = as_cell(np.subtract(self._here, origin))
-        seen = SemanticMap(labels, CELL_M, position, vocabulary=self._vocabulary, origin=origin)
+        frame = Frame().from_cell(*origin, CELL_M)
+        seen = SemanticMap(labels, CELL_M, position, vocabulary=self._vocabulary, frame=frame, origin=origin)
         return MapSnapshot(seen, obstacles, tall & obstacles, votes, fringe, self._storeys.index(storey))
+
+
+def _sight(observation: Observation) -> int:
+    """More cells than a corner of the image reaches."""
+    rise, swing = (np.abs(slopes).max() for slopes in observation.camera.slopes(observation.depth.shape))
+    farthest_m = min(observation.camera.depth_range_m[1], float(observation.depth.max()))
+    return round(farthest_m * math.hypot(1, rise, swing) / CELL_M) + 2

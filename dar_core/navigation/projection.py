@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from dar_core.maps.grid import Field, Labels
 from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, WALL
-from dar_core.worlds.world import Observation, pixel_slopes
+from dar_core.worlds.world import Observation
 
 _COLUMNS = 160  # enough for one ray a cell at the far end of the depth range
+_STEEPEST = 0.15  # a ray that goes less far ahead than this, for a metre of depth, is left out
 _FLOOR_M, _DROP_M = 0.1, -0.3  # floor lies between these heights; lower is a stairwell
 _HEADROOM_M = 0.22  # anything up to this far above the camera blocks the way
 _OBJECT_M = 2.0  # objects are noted up to this height
@@ -26,24 +27,24 @@ class Projection:
     assumed_floor: Field  # under the bottom of the image, up to the first thing in view
     solid: Field
     labels: Labels  # of the solid points
-    tall: NDArray[np.bool_]  # whether each solid point is above the camera
+    heights: Field  # of the solid points
 
 
 def project(observation: Observation) -> Projection:
-    camera, (rows, width) = observation.camera, observation.depth.shape
-    stride = max(width // _COLUMNS, 1)
+    camera, shape = observation.camera, observation.depth.shape
+    quarters = round(camera.roll / (math.pi / 2))
+    stride = max(shape[(quarters + 1) % 2] // _COLUMNS, 1)
     pick = slice(stride // 2, None, stride)
-    rise, swing = (slopes[pick] for slopes in pixel_slopes(rows, width, camera.field_of_view))
-    depth, labels, rise = observation.depth[pick, pick][::-1], observation.labels[pick, pick][::-1], rise[::-1]
-    valid = (depth > 0) & (depth < camera.depth_range_m[1] - 0.01)
+    images = *camera.rays(shape, pick), observation.depth[pick, pick], observation.labels[pick, pick]
+    ahead, swing, rise, depth, labels = (np.rot90(image, -quarters)[::-1] for image in images)  # lowest row first
+    valid = (depth > 0) & (depth < camera.depth_range_m[1] - 0.01) & (ahead > _STEEPEST)
     # From here on, depth and slopes are along the level, and not along the camera's axis.
-    cos, sin = math.cos(camera.tilt), math.sin(camera.tilt)
-    ahead = cos + sin * rise
-    depth, rise, swing = depth * ahead[:, None], (cos * rise - sin) / ahead, swing / ahead[:, None]
-    height = np.float32(camera.height_m) + rise[:, None] * depth
+    ahead = np.maximum(ahead, np.float32(_STEEPEST))
+    depth, rise, swing = depth * ahead, rise / ahead, swing / ahead
+    height = np.float32(camera.height_m) + rise * depth
 
     drop = valid & (height < _DROP_M)
-    depth = np.where(drop, np.float32(-camera.height_m) / rise[:, None], depth)  # the edge is where the floor should be
+    depth[drop], height[drop] = -camera.height_m / rise[drop], 0  # the edge is where the floor should be
     floor = valid & (height < _FLOOR_M) & ~drop
     is_object = (labels >= FIRST_OBJECT) & ~drop
     highest = np.where(is_object, np.float32(_OBJECT_M), np.float32(camera.height_m + _HEADROOM_M))
@@ -74,7 +75,7 @@ def project(observation: Observation) -> Projection:
         assumed_floor=points(*assumed[:2]),
         solid=points(np.append(swing[solid], top_swings), np.append(depth[solid] + _INTO_M, top_depths)),
         labels=np.append(kinds[solid], kinds[1:][level][pair]),
-        tall=np.append(tall[solid], np.zeros(len(pair), bool)),
+        heights=np.append(height[solid], height[1:][level][pair]),
     )
 
 

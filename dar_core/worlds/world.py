@@ -1,18 +1,18 @@
 """The task: what an agent senses and does, and how it is judged."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from dar_core.errors import InputError
-from dar_core.homes.views import RANGE_M
-from dar_core.maps.grid import Field, Labels
+from dar_core.maps.grid import Field, Labels, Mask
 from dar_core.maps.semantic_map import SemanticMap
-from dar_core.maps.vocabulary import Vocabulary
+from dar_core.maps.vocabulary import WALL, Vocabulary
+from dar_core.worlds.camera import Camera
 
 STEP_M = 0.25
 SWEEP = np.linspace(0.1, 1, 10)[:, None]  # shares of a step at which the agent must fit
@@ -20,9 +20,7 @@ TURN = math.radians(30)
 RADIUS_M = 0.18
 SUCCESS_M = 1.0
 MAX_STEPS = 500
-CAMERA_HEIGHT_M = 0.88
-FIELD_OF_VIEW = math.radians(79)
-DEPTH_RANGE_M = (0.5, RANGE_M)
+CAMERA_HEIGHT_M, FIELD_OF_VIEW, DEPTH_RANGE_M = Camera.height_m, Camera.field_of_view, Camera.depth_range_m
 
 
 class BadEpisode(InputError):
@@ -58,25 +56,60 @@ class Pose:
         return np.array([math.sin(self.heading), -math.cos(self.heading)])
 
 
-@dataclass(frozen=True)
-class Camera:
-    """A pinhole camera with square pixels, straight above the agent's pose."""
-
-    height_m: float = CAMERA_HEIGHT_M
-    field_of_view: float = FIELD_OF_VIEW  # radians, from the image's left edge to its right
-    depth_range_m: tuple[float, float] = DEPTH_RANGE_M
-    tilt: float = 0.0  # radians below the level
-
-
 @dataclass(frozen=True, eq=False)
 class Observation:
-    """All that an agent gets."""
+    """All that an agent gets. A point is (down, across, height above the floor that the agent is on), in metres."""
 
     colour: NDArray[np.uint8] | None  # None when nobody is watching and the labels do not need it
     depth: Field  # metres along the camera's axis; 0 is too near or no reading, and the range's end is too far
     labels: Labels  # an object's label, or less than FIRST_OBJECT
     pose: Pose
-    camera: Camera = Camera()
+    camera: Camera = field(default_factory=Camera)
+    scores: Field | None = None  # a detector's confidence in each label; None if the labels are true
+
+    @classmethod
+    def from_matrix(
+        cls, depth: ArrayLike, camera_to_world: ArrayLike, camera: Camera, labels: Labels | None = None
+    ) -> "Observation":
+        """From a 4 × 4 pose. The camera's x is right, y down and z ahead; the world's z is up from the floor.
+
+        The pose sets the camera's height, tilt and roll. The map's columns run along x, and its rows along -y.
+        """
+        metres = np.nan_to_num(np.asarray(depth, np.float32), posinf=0, neginf=0)
+        if metres.ndim != 2 or np.asarray(depth).dtype.kind != "f":
+            raise InputError("Depth must be a 2-D array of metres, as floats. Divide millimetres by 1000.")
+        if labels is not None and labels.shape != metres.shape:
+            raise InputError(f"The labels have shape {labels.shape}, but the depth has {metres.shape}.")
+        right, down, sight, (x, y, z) = rigid(camera_to_world)[:3].T.tolist()
+        tilt, roll = -math.atan2(sight[2], math.hypot(*sight[:2])), math.atan2(-right[2], -down[2])
+        pose = Pose(-y, x, math.atan2(sight[0], -sight[1]))
+        labels = np.full(metres.shape, WALL, np.uint8) if labels is None else labels.astype(np.uint8)
+        return cls(None, metres, labels, pose, replace(camera, height_m=z, tilt=tilt, roll=roll))
+
+    @property
+    def has_depth(self) -> Mask:
+        return (self.depth > 0) & (self.depth < self.camera.depth_range_m[1] - 0.01)
+
+    def points(self, pick: slice = slice(None)) -> Field:
+        """Where each picked pixel's surface is: (rows, columns, 3)."""
+        offsets = np.moveaxis(self.camera.rays(self.depth.shape, pick) * self.depth[pick, pick], 0, -1)
+        return np.asarray(self._eye + offsets @ self._level)
+
+    def look_at(self, points: Field) -> tuple[tuple[NDArray[np.intp], NDArray[np.intp]], Field]:
+        """Each point's pixel, and how far behind the point that pixel's surface is. NaN where the image cannot say."""
+        (height, width), (near, far) = self.depth.shape, self.camera.depth_range_m
+        rows, cols, depth = self.camera.pixels(self.depth.shape, (points - self._eye) @ self._level.T)
+        pixel = rows.clip(0, height - 1).astype(np.intp), cols.clip(0, width - 1).astype(np.intp)
+        shown = (rows >= 0) & (rows < height) & (cols >= 0) & (cols < width) & (depth > near) & (depth < far)
+        return pixel, np.where(shown & (self.depth[pixel] > 0), self.depth[pixel] - depth, np.nan)
+
+    @property
+    def _eye(self) -> Field:
+        return np.array([*self.pose.point, self.camera.height_m])
+
+    @property
+    def _level(self) -> Field:
+        return np.array([[*self.pose.ahead, 0], [*self.pose.right, 0], [0, 0, 1]])
 
 
 @dataclass(frozen=True)
@@ -129,8 +162,20 @@ class World(Protocol):
     def close(self) -> None: ...
 
 
-def pixel_slopes(height: int, width: int, field_of_view: float = FIELD_OF_VIEW) -> tuple[Field, Field]:
-    """For each image row, the rise of its ray, and for each column, its swing to the right, per metre of depth."""
-    focal = width / 2 / math.tan(field_of_view / 2)
-    rise, swing = (np.arange(side, dtype=np.float32) + 0.5 - side / 2 for side in (height, width))
-    return -rise / np.float32(focal), swing / np.float32(focal)
+def rigid(matrix: ArrayLike) -> Field:
+    """A 4 × 4 or 3 × 4 pose as 4 × 4, if it is a turn and a shift."""
+    numbers = np.asarray(matrix, float).ravel()
+    if numbers.size not in (12, 16):
+        raise InputError(f"A pose is a 4 × 4 matrix, and this has {numbers.size} numbers.")
+    pose = np.append(numbers, [0, 0, 0, 1])[:16].reshape(4, 4)
+    if not (np.abs(pose) < 1e8).all():
+        raise InputError("The pose is not finite, as when tracking is lost.")
+    if not np.allclose(pose[3], [0, 0, 0, 1], atol=1e-3):
+        raise InputError("The pose's last row is not 0 0 0 1. It may be transposed.")
+    if not np.allclose(pose[:3, :3] @ pose[:3, :3].T, np.eye(3), atol=0.02) or np.linalg.det(pose[:3, :3]) < 0:
+        raise InputError("The pose is scaled, sheared or mirrored: its first three columns are not a rotation.")
+    return pose
+
+
+def pixel_slopes(height: int, width: int) -> tuple[Field, Field]:
+    return Camera().slopes((height, width))

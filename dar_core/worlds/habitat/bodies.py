@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from dar_core.worlds.world import RADIUS_M, Camera
+from dar_core.worlds.camera import Camera
+from dar_core.worlds.world import RADIUS_M
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,10 @@ from dar_core.errors import InputError
 from dar_core.maps.grid import Cell, Field
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FIRST_OBJECT, GIBSON, WALL, Vocabulary
+from dar_core.worlds.categories import label_of
+from dar_core.worlds.detector import DEFAULT_MODEL, detect
 from dar_core.worlds.goal_geometry import GoalGeometry
 from dar_core.worlds.habitat.bodies import STRETCH
-from dar_core.worlds.habitat.categories import label_of
-from dar_core.worlds.habitat.detector import DEFAULT_MODEL, detect
 from dar_core.worlds.habitat.episodes import HabitatEpisode, read_episodes
 from dar_core.worlds.habitat.export import export_home
 from dar_core.worlds.habitat.process import HabitatSetup, Worker

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from dar_core.errors import InputError
 from dar_core.maps.grid import Field, Labels
 from dar_core.maps.vocabulary import WALL, Vocabulary
-from dar_core.worlds.habitat.categories import label_of
+from dar_core.worlds.categories import label_of
 
 DEFAULT_MODEL = "facebook/detr-resnet-50"
 _CONFIDENCE = 0.9
