@@ -7,6 +7,7 @@ import numpy as np
 
 from dar_core.maps.grid import Cell, Field
 from dar_core.maps.semantic_map import SemanticMap
+from dar_core.planning.marching import descend
 from dar_core.worlds.faults import Faults, FaultySensors
 from dar_core.worlds.goal_geometry import GoalGeometry
 from dar_core.worlds.renderer import Renderer
@@ -54,6 +55,8 @@ class Simulator:
         ):
             self.notes.append(f"The start was moved {moved_m:.2f} m, to where the body fits and can reach the target.")
         down, across = (np.add(self.start, 0.5) * geometry.home.cell_m).tolist()
+        way = np.add(descend(geometry.remaining_m, self.start), 0.5) * geometry.home.cell_m
+        self._way = [(down, across) for down, across in way.tolist()]
         self._first = self.true_pose = Pose(down, across, math.radians(heading_deg))
         self._renderer = Renderer(Solids.of(geometry.home), geometry.home.cell_m)
         self._faults, self._seed, self._shaded = faults or Faults(), seed, shaded
@@ -81,7 +84,7 @@ class Simulator:
         remaining = float(
             geometry.remaining_anywhere_m[cell] if np.isinf(geometry.remaining_m[cell]) else geometry.remaining_m[cell]
         )
-        return Metrics(bool(success), float(geometry.remaining_m[self.start]), remaining, RULE)
+        return Metrics(bool(success), float(geometry.remaining_m[self.start]), remaining, RULE, None, self._way)
 
     def remaining_m(self, points: Field) -> Field:
         return np.array([self._geometry.remaining_anywhere_m[self._geometry.cell(point)] for point in points])

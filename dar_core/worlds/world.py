@@ -1,6 +1,7 @@
 """The task: what an agent senses and does, and how it is judged."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Protocol
@@ -121,6 +122,7 @@ class Metrics:
     remaining_m: float  # the walk from here to a place of success
     rule: str
     own_spl: float | None = None  # the simulator's own figure, where it keeps one
+    shortest_way: Sequence[tuple[float, float]] = ()  # from the start, as (down, across) in the pose's frame
 
 
 @dataclass(frozen=True)

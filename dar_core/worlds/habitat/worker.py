@@ -97,6 +97,7 @@ class Session:
         """Start the episode. If its file gave no view points, they are the floor within 1 m of the `goal_ids`."""
         from habitat.core.simulator import AgentState
         from habitat.tasks.nav.object_nav_task import ObjectGoal, ObjectViewLocation
+        from habitat_sim import MultiGoalShortestPath
 
         finder, episode = self._env.sim.pathfinder, self._episode
         shift = np.array(finder.snap_point(np.float32(episode.start_position))) - episode.start_position
@@ -115,7 +116,10 @@ class Session:
             return {"bad": f"Habitat finds no way from its start to a {episode.object_category}."}
         views = [ObjectViewLocation(AgentState(point), 1.0) for point in points]
         episode.goals = [ObjectGoal(position=points[0], object_id="0", view_points=views)]
-        return {**self._report(self._env.reset()), "moved_m": moved_m}
+        way = MultiGoalShortestPath()
+        way.requested_start, way.requested_ends = np.float32(episode.start_position), points
+        finder.find_path(way)
+        return {**self._report(self._env.reset()), "moved_m": moved_m, "way": np.array(way.points).tolist()}
 
     def step(self, action: str) -> dict[str, Any]:
         return self._report(self._env.step(_ACTIONS[action]))

@@ -74,7 +74,7 @@ class HabitatWorld:
             self._note(f"Labels came from the detector {self._detector}, {why}.")
         reply = self._call("reset", view_points=episode.view_points, goal_ids=goal_ids, snap=self.truth is not None)
         self._note_move(reply["moved_m"])
-        self._shortest_m = reply["distance_to_goal"]
+        self._shortest_m, self._way = reply["distance_to_goal"], [(down, across) for across, _, down in reply["way"]]
         return self._observe(reply)
 
     def step(self, action: Action) -> Observation:
@@ -83,7 +83,7 @@ class HabitatWorld:
     def metrics(self) -> Metrics:
         last = self._last
         remaining_m = max(last["distance_to_goal"] - 0.1, 0.0)
-        return Metrics(bool(last["success"]), self._shortest_m, remaining_m, RULE, last["spl"])
+        return Metrics(bool(last["success"]), self._shortest_m, remaining_m, RULE, last["spl"], self._way)
 
     def remaining_m(self, points: Field) -> Field:
         places = [[across, self.true_pose.elevation, down] for down, across in points.tolist()]
