@@ -10,10 +10,11 @@ from dar_core.atomic import staged
 from dar_core.documents import read_document, write_document
 from dar_core.errors import InputError
 from dar_core.knowledge import tables
+from dar_core.knowledge.words import MOST_WORDS, Word
 from dar_core.maps.grid import Field
-from dar_core.maps.vocabulary import Vocabulary
+from dar_core.maps.vocabulary import Vocabulary, spelling
 
-VERSION = 1
+VERSION = 2  # version 1 had no words
 RELATIONS = tables.RELATIONS
 
 
@@ -28,6 +29,7 @@ class KnowledgeMatrix:
     spatial_weight: float = 0.5
     prompts: dict[str, str] = field(default_factory=dict)
     reasons: dict[str, dict[str, str]] = field(default_factory=dict)  # by relation, then by the class that is seen
+    words: tuple[Word, ...] = ()  # rows for things that have no class, besides or instead of the shipped table's
 
     def __post_init__(self) -> None:
         for name in RELATIONS:
@@ -41,6 +43,12 @@ class KnowledgeMatrix:
                 )
         if not 0 <= self.spatial_weight <= 1:
             raise InputError("spatial_weight must lie between 0 and 1.")
+        if len({spelling(word.name) for word in self.words}) < len(self.words) or len(self.words) > MOST_WORDS:
+            raise InputError(f"a matrix holds up to {MOST_WORDS:,} words, each once.")
+
+    def with_words(self, *words: Word) -> "KnowledgeMatrix":
+        """Each takes the place of any of its name."""
+        return replace(self, words=tuple({spelling(each.name): each for each in (*self.words, *words)}.values()))
 
     def fused(self, zero_diagonal: bool = True) -> Field:
         """M. With its diagonal at zero, a chair does not simply predict another chair."""
@@ -70,6 +78,7 @@ class KnowledgeMatrix:
             semantic=self.semantic[order],
             spatial=self.spatial[order],
             reasons=reasons,
+            words=tuple(word.in_terms_of(vocabulary) for word in self.words),
         )
 
     def narrowed_to(self, vocabulary: Vocabulary) -> "KnowledgeMatrix | None":
@@ -100,9 +109,13 @@ class KnowledgeMatrix:
             )
             reasons = {key: {k: str(v) for k, v in each.items()} for key, each in fields.get("reasons", {}).items()}
             weight, prompts = float(fields.get("spatial_weight", 0.5)), dict(fields.get("prompts", {}))
-            return cls(
-                classes, semantic, spatial, str(fields.get("source", f"From {origin}.")), weight, prompts, reasons
-            )
+            source = str(fields.get("source", f"From {origin}."))
+            words = tuple(Word.from_fields(name, row, source) for name, row in fields.get("words", {}).items())
+            scored = Vocabulary.of(*classes)
+            for word in words:
+                for name in (name for name in (*word.is_a, *word.near) if not scored.find(name)):
+                    raise InputError(f"the word {word.name} has a score for {name}, which is not one of its classes.")
+            return cls(classes, semantic, spatial, source, weight, prompts, reasons, words)
         except KeyError as error:
             raise InputError(f"Cannot load {origin}: {error} is missing.") from None
         except (TypeError, ValueError, AttributeError, OverflowError) as error:
@@ -115,10 +128,11 @@ class KnowledgeMatrix:
             fields[name] = {
                 row: dict(zip(self.classes, scores)) for row, scores in zip(self.classes, getattr(self, name).tolist())
             }
-        return {**fields, "prompts": self.prompts, "reasons": self.reasons}
+        words = {word.name: word.fields for word in self.words}
+        return {**fields, "words": words, "prompts": self.prompts, "reasons": self.reasons}
 
     def save(self, path: str | Path) -> None:
-        """Write a `.json`, or a `.csv` or `.tsv` of the scores and the weight."""
+        """Write a `.json`, or a `.csv` or `.tsv` of the scores, the weight and the words."""
         if Path(path).suffix.lower() in tables.SEPARATORS:
             with staged(path) as draft:
                 tables.write_table(draft, self.fields)

@@ -1,4 +1,4 @@
-"""A matrix as a spreadsheet: a header of class names, then a row for each relation and class."""
+"""A matrix as a spreadsheet: a header of class names, then a row for each relation and class, and for each word's."""
 
 import csv
 import io
@@ -10,11 +10,13 @@ from dar_core.errors import InputError
 from dar_core.maps.vocabulary import spelling
 
 RELATIONS = ("semantic", "spatial")
-VERSION = 1
+VERSION = 2  # version 1 had no words
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
 WORKBOOKS = (".xlsx", ".xls", ".xlsm", ".ods", ".numbers")
 REMEDY = "Save it as 'CSV UTF-8'."
 _LABELS = ("relation", "predicted")
+_OF_WORDS = ("is", "near")  # the relations of a word's rows
+_WORD_COLUMNS = ("within_m", "also")
 _MARKS = str.maketrans(",٫٪", "..%")  # decimal commas, and Arabic's decimal and percent signs
 _MAX_BYTES = 2**20
 
@@ -27,10 +29,13 @@ def as_text(cell: str) -> str:
 def write_table(path: Path, fields: dict[str, Any]) -> None:
     with path.open("w", newline="", encoding="utf-8-sig") as file:
         rows = csv.writer(file, delimiter=SEPARATORS[path.suffix.lower()])
-        rows.writerow([*_LABELS, *map(as_text, fields["classes"])])
+        rows.writerow([*_LABELS, *map(as_text, fields["classes"]), *(_WORD_COLUMNS if fields["words"] else ())])
         for relation in RELATIONS:
             for name, scores in fields[relation].items():
                 rows.writerow([relation, as_text(name), *map(_decimal, scores.values())])
+        for (name, word), relation in product(fields["words"].items(), _OF_WORDS):
+            scores = (_decimal(word[relation].get(each, 0)) for each in fields["classes"])
+            rows.writerow([relation, as_text(name), *scores, _decimal(word["within_m"]), as_text("|".join(word["also"]))])
         rows.writerows([["spatial_weight", _decimal(fields["spatial_weight"])], ["version", VERSION]])
 
 
@@ -78,10 +83,13 @@ def _fields(lines: list[list[str]]) -> dict[str, Any]:
     header: list[str] = []
     labels: list[int] = []  # the relation and predicted columns, if the header has them
     rows: dict[int, dict[int, str]] = {}
+    of_words: dict[int, dict[int, str]] = {}
     for number, line in enumerate(lines, 1):
         words, values = [spelling(cell) for cell in line], [cell for cell in line if _number(cell) is not None]
         if set(_LABELS) <= set(words) and not rows:
             header, labels = line, [words.index(label) for label in _LABELS]
+        elif labels and words[labels[0] :][:1] in ([relation] for relation in _OF_WORDS):
+            of_words[number] = dict(enumerate(line))
         elif "spatialweight" in words and len(values) == 1:
             fields["spatial_weight"] = _score(values[0], number, "as spatial_weight")
         elif "version" in words and len(values) == 1:
@@ -105,7 +113,29 @@ def _fields(lines: list[list[str]]) -> dict[str, Any]:
     for relation, name in product(RELATIONS, columns.values()):
         if name not in fields[relation]:
             raise InputError(f"it has no row of {relation} scores for {name}.")
-    return {**fields, "classes": list(columns.values())}
+    return {**fields, "classes": list(columns.values()), "words": _words(of_words, header, columns, labels)}
+
+
+def _words(
+    rows: dict[int, dict[int, str]], header: list[str], columns: dict[int, str], labels: list[int]
+) -> dict[str, Any]:
+    """In a word's row, an empty cell is a score of 0."""
+    words: dict[str, Any] = {}
+    for number, row in rows.items():
+        relation, name = (row.get(index, "") for index in labels)
+        cells = {spelling(title): row.get(index, "") for index, title in enumerate(header)}
+        within_m, also = (cells.get(spelling(title)) for title in _WORD_COLUMNS)
+        word = words.setdefault(name, {})
+        scores = {each: _score(row.get(index) or "0", number, f"under {each}") for index, each in columns.items()}
+        if word.setdefault(spelling(relation), scores := {k: v for k, v in scores.items() if v}) != scores:
+            raise InputError(f"line {number} gives {name} a second, different row of {spelling(relation)!r} scores.")
+        if within_m and _number(within_m) is None:
+            raise InputError(f"line {number} has {within_m!r} under within_m, where a number of metres should be.")
+        if within_m and (spelling(relation) == "near" or "within_m" not in word):
+            word["within_m"] = _number(within_m)
+        if also:
+            word["also"] = [each.strip() for each in also.split("|") if each.strip()]
+    return words
 
 
 def _add_row(
