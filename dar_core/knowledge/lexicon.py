@@ -11,7 +11,8 @@ from dar_core.maps.vocabulary import Vocabulary, spelling
 from dar_core.resources import shipped
 
 _TABLE_VERSION = 1
-_MOST_OFFERED, _LEAST_LIKENESS = 5, 0.6
+_MOST_OFFERED, _LEAST_LIKENESS = 5, 0.7
+_JOINERS = {"to", "of", "and", "with", "on", "my"}
 
 
 class UnknownWord(InputError):
@@ -65,10 +66,10 @@ class Lexicon:
         tokens = [{token, *inflections(token)} for token in typed.split()]
 
         def likeness(name: str) -> float:
-            shared = [bool(forms & set(name.split())) for forms in tokens]
+            shared = [bool(forms & set(name.split()) - _JOINERS) for forms in tokens]
             spelt = SequenceMatcher(None, spelling(typed), spelling(name)).ratio()
             whole = all(any(part in forms for forms in tokens) for part in name.split())
-            return max(spelt, any(shared) * (0.55 + 0.15 * shared[-1] + 0.15 * whole + 0.1 * spelt))
+            return max(spelt, any(shared) * (0.7 + 0.1 * (shared[-1] + whole + spelt)))
 
         best: dict[str, str] = {}
         for name, of in sorted(self.names.items(), key=lambda item: -likeness(item[0])):

@@ -36,6 +36,7 @@ class FrontierPrediction:
     proximity: dict[str, float]  # f_s: 1 for an object at the frontier, 0 for a class not seen
     scores: dict[str, float]  # M·f_s
     predicted: str | None  # None with no object seen, or on a tie
+    confidence: float = 1.0  # from 0 to 1; it scales the local bias
 
 
 def predict(

@@ -35,7 +35,9 @@ def write_table(path: Path, fields: dict[str, Any]) -> None:
                 rows.writerow([relation, as_text(name), *map(_decimal, scores.values())])
         for (name, word), relation in product(fields["words"].items(), _OF_WORDS):
             scores = (_decimal(word[relation].get(each, 0)) for each in fields["classes"])
-            rows.writerow([relation, as_text(name), *scores, _decimal(word["within_m"]), as_text("|".join(word["also"]))])
+            rows.writerow(
+                [relation, as_text(name), *scores, _decimal(word["within_m"]), as_text("|".join(word["also"]))]
+            )
         rows.writerows([["spatial_weight", _decimal(fields["spatial_weight"])], ["version", VERSION]])
 
 

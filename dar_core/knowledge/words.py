@@ -40,7 +40,9 @@ class Word:
     def from_fields(cls, name: str, fields: Mapping[str, Any], source: str = "") -> "Word":
         if strangers := fields.keys() - {"is", "near", "within_m", "also", "source"}:
             raise InputError(f"the word {name} has {min(strangers)!r}, which is no field of a word.")
-        is_a, near = ({str(each): float(score) for each, score in fields.get(key, {}).items()} for key in ("is", "near"))
+        is_a, near = (
+            {str(each): float(score) for each, score in fields.get(key, {}).items()} for key in ("is", "near")
+        )
         also = fields.get("also", ())
         also = (also,) if isinstance(also, str) else tuple(map(str, also))
         return cls(name, is_a, near, float(fields.get("within_m", 1)), also, str(fields.get("source", source)))
