@@ -50,6 +50,7 @@ def homes(
     from dar_core.drawing import sheets
     from dar_core.drawing.colours import coloured
     from dar_core.homes import views
+    from dar_core.homes.belongings import with_things
     from dar_core.homes.furnishing import furnish
     from dar_core.homes.generator import generate_home
     from dar_core.homes.plan import Plan
@@ -89,7 +90,7 @@ def homes(
             outputs = Outputs(f"{owner} --from {given[index].sources[0].resolve()}", inputs, overwrite)
             print(given[index].describe(home), file=sys.stderr)
         elif plans:
-            home = furnish(rng, Plan.load(plan_files[index % len(plan_files)]), vocabulary)
+            home = with_things(furnish(rng, Plan.load(plan_files[index % len(plan_files)]), vocabulary))
         else:
             home = generate_home(rng, area, vocabulary)
         if scanned:

@@ -7,6 +7,7 @@ from numpy.random import Generator
 from scipy import ndimage
 
 from dar_core.errors import InputError
+from dar_core.homes.belongings import with_things
 from dar_core.homes.furnishing import furnish
 from dar_core.homes.layout import arrange
 from dar_core.homes.plan import Plan, Room
@@ -20,7 +21,7 @@ _GROUND_FLOOR_USES = (Room.LIVING, Room.LIVING, Room.DINING, Room.STUDY, Room.OT
 
 def generate_home(rng: Generator, area_m2: float | None = None, vocabulary: Vocabulary = GIBSON) -> SemanticMap:
     """A furnished home within 15% of `area_m2`. By default the area is drawn at random, most often near 90 m²."""
-    return furnish(rng, generate_plan(rng, area_m2), vocabulary)
+    return with_things(furnish(rng, generate_plan(rng, area_m2), vocabulary))
 
 
 def as_ground_floor(rng: Generator, plan: Plan) -> Plan:

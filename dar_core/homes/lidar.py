@@ -34,7 +34,7 @@ def lidar_views(rng: Generator, home: SemanticMap, positions: Sequence[Cell]) ->
         free, hit = steps < end, steps == end
         labels[rows[free], cols[free]] = np.where(labels[rows[free], cols[free]] == WALL, WALL, FLOOR)
         labels[rows[hit], cols[hit]] = WALL
-        yield replace(home, labels=labels.copy(), position=position, opaque=None, rooms=None)
+        yield replace(home, labels=labels.copy(), position=position, opaque=None, rooms=None, things=())
 
 
 def _at_beam_height(rng: Generator, home: SemanticMap) -> Mask:

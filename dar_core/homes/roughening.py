@@ -34,7 +34,8 @@ def roughen(rng: Generator, home: SemanticMap) -> SemanticMap:
     rough = np.where(grow(inside, 2), WALL, OUTSIDE).astype(np.uint8)
     rough[floor] = FLOOR
     np.copyto(rough, objects, where=objects > 0)
-    return replace(home, labels=rough, opaque=~inside | (rough == vocabulary.find("refrigerator")), rooms=None)
+    opaque = ~inside | (rough == vocabulary.find("refrigerator"))
+    return replace(home, labels=rough, opaque=opaque, rooms=None, things=())
 
 
 def _ripples(rng: Generator, shape: tuple[int, int], period: int = 8) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The true geometry of a search: where the agent fits, where it would succeed, and how far that is."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import cycle, islice
@@ -9,6 +10,7 @@ from numpy.random import Generator
 from scipy import ndimage
 
 from dar_core.errors import InputError
+from dar_core.homes.things import with_class
 from dar_core.maps.grid import Cell, Field, Mask, as_cell, cells_of, nearest
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FLOOR
@@ -19,14 +21,17 @@ _SHORTEST_START_M = 1.5
 
 
 class GoalGeometry:
-    """One home and one target. It can serve any number of episodes."""
+    """One home and one target. It can serve any number of episodes.
+
+    The target may be one of the home's `things`. Then `home` is the home with that one more class.
+    """
 
     def __init__(self, home: SemanticMap, target: str, clearance_m: float = RADIUS_M) -> None:
+        if home.vocabulary.find(target) not in map(home.vocabulary.find, home.objects):
+            home = with_class(home, target)
         self.home, self.label = home, home.vocabulary.label(target)
         self.target = home.vocabulary.classes[self.label]
         things = home.labels == self.label
-        if not things.any():
-            raise InputError(f"This home has no {self.target}. It has: {', '.join(home.objects) or 'no objects'}.")
         floor = np.pad(home.labels == FLOOR, 1)
         self.fits: Mask = ndimage.distance_transform_edt(floor, home.cell_m)[1:-1, 1:-1] >= clearance_m
         # Distance to the target is measured over low furniture, but never through a wall.
@@ -70,16 +75,18 @@ class GoalGeometry:
 Start = tuple[GoalGeometry, Cell, float]  # with the heading in degrees
 
 
-def random_starts(rng: Generator, home: SemanticMap, count: int, clearance_m: float = RADIUS_M) -> list[Start]:
-    """Episodes that take the home's goal classes in turn."""
-    geometries = []
-    for target in home.vocabulary.goals:
+def random_starts(
+    rng: Generator, home: SemanticMap, count: int, clearance_m: float = RADIUS_M, targets: Sequence[str] | None = None
+) -> list[Start]:
+    """Episodes that take in turn those of the `targets` that are within reach: by default, of the goal classes."""
+    geometries, targets = [], home.vocabulary.goals if targets is None else targets
+    for target in targets:
         with suppress(InputError):
             geometry = GoalGeometry(home, target, clearance_m)
             if (geometry.goal & geometry.largest_region).any():
                 geometries.append(geometry)
     if not geometries:
-        raise InputError(f"This home has none of the goals within reach ({', '.join(home.vocabulary.goals)}).")
+        raise InputError(f"This home has none of the goals within reach ({', '.join(targets) or 'it has none'}).")
     return [
         (geometry, geometry.random_start(rng), round(rng.uniform(0, 360), 1))
         for geometry in islice(cycle(geometries), count)
