@@ -40,7 +40,7 @@ def test_a_picture_loads_as_the_map_that_it_shows(dar, room):
     ("line", "cause"),
     [
         ("imagine nowhere.npz --target tv", "no such file"),
-        ("imagine room.npz --target piano", "Unknown target 'piano'"),
+        ("imagine room.npz --target zither", "Unknown target 'zither'"),
         ("imagine room.npz --target tv --out x.jpg", "must end in"),
         ("imagine room.npz --target tv --out room.npz", "overwrite"),
         ("imagine room.npz --target tv --position 3", "ROW,COL"),

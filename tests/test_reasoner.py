@@ -82,8 +82,8 @@ def test_an_agent_far_out_in_the_unknown_is_told_so_and_the_window_follows_it(re
 
 
 def test_bad_requests_name_their_cause(reasoner, room):
-    with pytest.raises(InputError, match=r"'piano'.*toilet"):
-        reasoner.reason(room, "piano")
+    with pytest.raises(InputError, match=r"'toilett'.*closest.*toilet"):
+        reasoner.reason(room, "toilett")
     with pytest.raises(InputError, match="off the map"):
         reasoner.reason(room, "bed", (-1, 5))
 

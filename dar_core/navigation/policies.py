@@ -126,7 +126,7 @@ def map_policy(name: str, methods: Methods, offered: Iterable[str] = RIVALS) -> 
 def decided_by(policy: GoalPolicy, result: "Result") -> "Result":
     """The result with a policy's goal in place of its own. The path ends as near to it as the body can get."""
     seen, radius_m = result.seen, result.settings.radius_m
-    if (seen.labels == seen.vocabulary.label(result.target)).any() and result.goal:
+    if (seen.labels == seen.vocabulary.find(result.target)).any() and result.goal:
         return result  # as in an episode, no policy is asked once the target has been seen
     decision = ask(policy, Situation(seen, result.position, result.target, radius_m=radius_m))
     field = DistanceField(FreeSpace(seen, radius_m), result.position)

@@ -10,6 +10,7 @@ from dar_core.maps.formats.common import MAX_SIDE
 from dar_core.maps.frontiers import find_frontiers
 from dar_core.maps.grid import Cell
 from dar_core.maps.semantic_map import SemanticMap
+from dar_core.maps.vocabulary import FLOOR
 from dar_core.planning.distance_field import DistanceField, Option
 from dar_core.planning.free_space import FreeSpace
 from dar_core.worlds.world import RADIUS_M
@@ -31,7 +32,7 @@ class Situation:
     @cached_property
     def options(self) -> list[Option]:
         """The frontiers that lead the body to room for the target or, once there are none, any that it can look at."""
-        frontiers, label = find_frontiers(self.seen), self.seen.vocabulary.label(self.target)
+        frontiers, label = find_frontiers(self.seen), self.seen.vocabulary.find(self.target) or FLOOR
         return self._field(self.radius_m).ways_in(frontiers, label) or self._field(0).reachable(frontiers)
 
     def _field(self, radius_m: float) -> DistanceField:

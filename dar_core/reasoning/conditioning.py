@@ -10,6 +10,7 @@ from dar_core.maps.grid import Cell, Labels, Mask
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import UNKNOWN, Vocabulary
 from dar_core.reasoning.settings import Settings
+from dar_core.reasoning.targets import Target
 
 _PAPER_ZONE = 100 / 256  # of the canvas's side
 
@@ -26,7 +27,7 @@ class Conditioning:
     """All that a map predictor and a guidance term are told."""
 
     labels: Labels  # the seen map on the canvas, with 255 where it is unknown
-    target: int  # the target's label
+    sought: Target
     frontiers: list[FrontierPrediction]  # on the grid of `seen`
     settings: Settings
     seen: SemanticMap
@@ -41,8 +42,18 @@ class Conditioning:
         return self.seen.vocabulary
 
     @property
+    def unlabelled(self) -> Mask:
+        """The seen cells whose class the prediction tells, because the map does not."""
+        return np.zeros(self.labels.shape, bool)
+
+    @property
+    def target(self) -> int:
+        """The target's label or, for a word, that of the class that says most about it."""
+        return self.sought.leading
+
+    @property
     def target_name(self) -> str:
-        return self.vocabulary.classes[self.target]
+        return self.sought.name
 
     @property
     def cell_m(self) -> float:

@@ -41,15 +41,16 @@ class NoiseBias:
 
 
 class GlobalBias:
-    """Raises the target's channel everywhere."""
+    """Raises the target's channel everywhere or, for a word, those of the classes that it is or stands near."""
 
     def start(self, given: Conditioning) -> Guide | None:
         settings = given.settings
         if not settings.global_bias:
             return None
         mean, spread = _zeros(given), torch.ones(len(given.vocabulary))
-        mean[..., given.target] = settings.global_bias * _GLOBAL_SHIFT[settings.show_seen] * _unit(given, given.target)
-        spread[given.target] = settings.bias_spread
+        for label, weight in given.sought.pull.items():
+            mean[..., label] = weight * settings.global_bias * _GLOBAL_SHIFT[settings.show_seen] * _unit(given, label)
+            spread[label] = settings.bias_spread
         return NoiseBias(mean, spread, settings.sustain_bias)
 
 

@@ -1,14 +1,17 @@
 """A result as JSON, for recordings, the page, the command and the API. Its cells are global."""
 
+from dataclasses import asdict
+
 from dar_core.maps.grid import Cell
 from dar_core.maps.packing import Json, pack
 from dar_core.reasoning.result import Result
 
 
 def pack_result(result: Result) -> Json:
-    seen = result.seen
+    seen, scores = result.seen, {each.position: {"score": each.score, "parts": each.parts} for each in result.scores}
     return {
-        "target": seen.vocabulary.label(result.target),
+        "target": seen.vocabulary.find(result.target) or (result.sought and result.sought.leading),
+        "name": result.target,
         "samples": [pack(sample, seen.origin) for sample in result.completed],
         "glow": pack(result.relative_belief, seen.origin),
         "zone": result.zone_m / seen.cell_m,
@@ -17,6 +20,8 @@ def pack_result(result: Result) -> Json:
                 "position": seen.to_global(each.position),
                 "cells": seen.to_global(each.cells).tolist(),
                 "predicted": each.predicted,
+                "confidence": each.confidence,
+                **scores.get(each.position, {}),
             }
             for each in result.frontiers
         ],
@@ -38,6 +43,8 @@ def summary(result: Result) -> Json:
         "position_m": metres(result.position),
         "goal_m": result.goal and metres(result.goal),
         "path_m": [metres(cell) for cell in result.path],
+        "places_m": [metres(each.cell) for each in result.places],
+        "route_m": [metres(cell) for cell in result.route],
         "frontiers": [
             {"position": seen.to_global(each.position), "predicted": each.predicted} for each in result.frontiers
         ],
@@ -53,4 +60,6 @@ def _goal_and_path(result: Result) -> Json:
         "explanation": result.explanation,
         "notes": result.notes,
         "path": [to_global(cell) for cell in result.path],
+        "places": [asdict(each) | {"cell": to_global(each.cell)} for each in result.places],
+        "route": [to_global(cell) for cell in result.route],
     }

@@ -17,13 +17,14 @@ from dar_core.diffusion.sampler import Guide
 from dar_core.diffusion.schedule import calls_at
 from dar_core.errors import InputError
 from dar_core.knowledge.defaults import default_matrix
+from dar_core.knowledge.lexicon import Lexicon
 from dar_core.knowledge.matrix import KnowledgeMatrix
 from dar_core.knowledge.prediction import predict
 from dar_core.maps.canvas import Canvas
 from dar_core.maps.frontiers import Frontier, find_frontiers
 from dar_core.maps.grid import Cell, Labels
 from dar_core.maps.semantic_map import SemanticMap
-from dar_core.maps.vocabulary import UNKNOWN
+from dar_core.maps.vocabulary import UNKNOWN, Vocabulary
 from dar_core.methods import Method
 from dar_core.planning.distance_field import DistanceField
 from dar_core.planning.free_space import FreeSpace
@@ -33,6 +34,8 @@ from dar_core.reasoning.guidance import GlobalBias, GuidanceTerm, LocalBias
 from dar_core.reasoning.predictors import Denoised, DiffusionPredictor, MapPredictor, NetworkPredictor, Prediction
 from dar_core.reasoning.result import Denoising, Result
 from dar_core.reasoning.settings import Settings
+from dar_core.reasoning.target_belief import TargetBelief
+from dar_core.reasoning.targets import Target
 from dar_core.resources import shipped
 
 _made = cache(Method.make)  # once in a process, since it may load weights
@@ -75,6 +78,15 @@ class Reasoner:
         predictor = next((_made(each) for each in methods if each.kind == "map predictor"), None)
         return self.using(predictor, [_made(each) for each in methods if each.kind == "guidance term"])
 
+    @property
+    def lexicon(self) -> Lexicon:
+        """The words that can be searched for."""
+        return Lexicon(self.vocabulary, self.matrix.words)
+
+    def target(self, text: str, on_map: Vocabulary | None = None) -> Target:
+        """A class or a word. One that is not known is refused with `UnknownWord`, which names the closest."""
+        return Target.named(text, self.lexicon, on_map)
+
     def reason(
         self, seen: SemanticMap, target: str, position: Cell | None = None, settings: Settings | None = None
     ) -> Result:
@@ -93,9 +105,9 @@ class Reasoner:
 
         given = self._frame(seen, target, start, frontiers, settings)
         prediction = yield from self._denoise(given, self._bias(given))
-        completed = _on_the_map(given, prediction)
-        belief = given.canvas.restore(prediction.belief(given.target, given.unknown), seen.shape, 0.0)
-        goal = choose_goal(given, prediction, completed[0], DistanceField(space, start), frontiers)
+        completed = _on_the_map(seen, given, prediction)
+        belief = TargetBelief(given, prediction)
+        goal = choose_goal(belief, completed[0], DistanceField(space, start), frontiers)
 
         yield Result(
             seen=seen,
@@ -103,7 +115,7 @@ class Reasoner:
             settings=settings,
             canvas=given.canvas,
             completed=completed,
-            belief=np.where(seen.known, seen.labels == given.target, belief),
+            belief=belief.on_map(seen.labels),
             frontiers=given.frontiers,
             zone_m=given.zone_side * given.cell_m,
             position=goal.path[0] if goal.path else start,
@@ -111,6 +123,10 @@ class Reasoner:
             path=goal.path,
             explanation=" ".join([goal.why, *notes]),
             notes=tuple(notes),
+            sought=given.sought,
+            scores=goal.scores,
+            places=goal.places,
+            route=list(goal.route),
         )
 
     def complete(self, seen: SemanticMap, target: str, near: Cell, settings: Settings) -> Labels:
@@ -121,7 +137,7 @@ class Reasoner:
             while True:
                 next(steps)
         except StopIteration as end:
-            return _on_the_map(given, end.value)
+            return _on_the_map(seen, given, end.value)
 
     def padded(self, seen: SemanticMap, settings: Settings) -> tuple[SemanticMap, Cell]:
         """`seen`, with unknown cells added so that it holds the whole canvas, and where its first cell went."""
@@ -177,14 +193,15 @@ class Reasoner:
     def _frame(
         self, seen: SemanticMap, target: str, position: Cell, frontiers: list[Frontier], settings: Settings
     ) -> Conditioning:
-        if seen.vocabulary != self.vocabulary:
+        if seen.vocabulary.classes[: len(self.vocabulary)] != self.vocabulary.classes:
             raise InputError(
                 f"The map's classes are not the checkpoint's: it has {seen.vocabulary}, and the checkpoint has "
                 f"{self.vocabulary}. Convert it with `in_terms_of(reasoner.vocabulary)`."
             )
-        label, canvas = self.vocabulary.label(target), self._canvas(seen, position, settings)
+        sought, canvas = self.target(target, seen.vocabulary), self._canvas(seen, position, settings)
+        seen = seen.in_terms_of(self.vocabulary, lossy=True)  # the network is not told of the map's further classes
         predictions = predict(seen, frontiers, self.matrix)
-        return Conditioning(canvas.project(seen.labels), label, predictions, settings, seen, canvas)
+        return Conditioning(canvas.project(seen.labels), sought, predictions, settings, seen, canvas)
 
     def _bias(self, given: Conditioning) -> list[Guide]:
         return [guide for term in self.guidance if (guide := term.start(given))]
@@ -206,8 +223,7 @@ class Reasoner:
         return prediction.completed(given)
 
 
-def _on_the_map(given: Conditioning, prediction: Prediction) -> Labels:
-    seen = given.seen
+def _on_the_map(seen: SemanticMap, given: Conditioning, prediction: Prediction) -> Labels:
     return np.where(seen.known, seen.labels, given.canvas.restore(prediction.samples, seen.shape, UNKNOWN))
 
 

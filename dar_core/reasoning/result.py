@@ -1,6 +1,7 @@
 """What a run yields."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from torch import Tensor
@@ -13,7 +14,12 @@ from dar_core.maps.frame import Point
 from dar_core.maps.grid import Cell, Field, Labels
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import UNKNOWN
+from dar_core.reasoning.places import Place
 from dar_core.reasoning.settings import Settings
+from dar_core.reasoning.targets import Target
+
+if TYPE_CHECKING:
+    from dar_core.reasoning.frontier_scores import FrontierScore
 
 
 @dataclass(frozen=True)
@@ -65,6 +71,10 @@ class Result(Drawable):
     path: list[Cell]
     explanation: str  # one sentence on why this goal, and then the notes
     notes: tuple[str, ...] = ()  # whatever was done otherwise than asked
+    sought: Target | None = None  # the target's row of the matrix
+    scores: tuple["FrontierScore", ...] = ()  # of the frontiers that were weighed
+    places: tuple[Place, ...] = ()  # to look at on seen ground, likeliest first
+    route: list[Cell] = field(default_factory=list)  # from the position through all the places
 
     def __repr__(self) -> str:
         return (
@@ -78,8 +88,8 @@ class Result(Drawable):
 
     @property
     def relative_belief(self) -> Labels:
-        """The belief in unseen cells, scaled so that its peak is 255."""
-        belief = self.belief * ~self.seen.known
+        """The belief, but for targets that have been seen, scaled so that its peak is 255."""
+        belief = self.belief * (self.seen.labels != self.seen.vocabulary.find(self.target))
         return np.asarray(belief * (255 / max(float(belief.max()), 1e-4)), np.uint8)
 
     def sample(self, index: int = 0) -> SemanticMap:

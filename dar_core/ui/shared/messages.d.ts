@@ -34,7 +34,12 @@ export type MatrixFields = Record<Relation, Scores> & { source: string; spatial_
 
 export type Frontier = { position: Cell; cells: Cell[]; predicted?: string | null };
 export type Result = {
+  /** The target's label, or for a word that of the class that says most about it. */
   target: number;
+  name?: string;
+  /** To look at on seen ground, likeliest first. `stop` is a place's turn on the route, from 1. */
+  places?: { cell: Cell; share: number; why: string; stop: number }[];
+  route?: Cell[];
   samples: Grid[];
   glow: Grid;
   zone: number;
