@@ -113,7 +113,7 @@ class Examples(Dataset[list[Example]]):
         for count, by_robot in ((2, False), (3, rng.random() < _ROBOT_SHARE and home.cell_m == CELL_M)):
             walk = list(islice(views.explore(rng, home, rng.uniform(3.5, 5.5)), _LOOKS))
             chosen = sorted((rng.random(count) ** 1.7 * len(walk)).astype(int))
-            if self.lidar_share and rng.random() < self.lidar_share:
+            if self.lidar_share and not rough and rng.random() < self.lidar_share:  # a lidar brings its own roughness
                 scans = list(
                     lidar_views(rng, home, [view.position for view in walk[: chosen[-1] + 1] if view.position])
                 )

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
+from dar_core.diffusion.hardware import has_fast_bfloat16
+
 _MOMENTUM = 0.95
 _QUINTIC = (3.4445, -4.7750, 2.0315)
 _ADAM_RMS = 0.2  # updates are scaled to AdamW's usual size, so that one learning rate serves both
@@ -38,7 +40,8 @@ def _orthogonalised(matrices: Tensor) -> Tensor:
     """Five Newton-Schulz iterations, which bring every singular value near 1."""
     if matrices.shape[1] > matrices.shape[2]:
         return _orthogonalised(matrices.mT).mT
-    x = (matrices / (torch.linalg.matrix_norm(matrices, keepdim=True) + 1e-12)).bfloat16()
+    x = matrices / (torch.linalg.matrix_norm(matrices, keepdim=True) + 1e-12)
+    x = x.bfloat16() if has_fast_bfloat16(x.device) else x
     a, b, c = _QUINTIC
     for _ in range(5):
         gram = x @ x.mT

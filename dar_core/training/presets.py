@@ -15,7 +15,7 @@ class Recipe:
     batch: int
     reuse: int  # how often an example is trained on, each time with new noise and one of eight symmetries
     seed: int = 0
-    lidar_share: float = 0.0  # of walks, seen by a 2-D lidar
+    lidar_share: float = 0.0  # of walks in clean homes, seen by a 2-D lidar
     low_noise_share: float = 0.0  # of timesteps, moved to where small furniture takes shape
 
 
@@ -35,7 +35,7 @@ PRESETS = {
         steps=20_000,
         batch=256,
         reuse=8,
-        lidar_share=0.25,
+        lidar_share=0.4,
         low_noise_share=0.2,
     ),
     "paper": Recipe(
