@@ -3,7 +3,9 @@
 from dataclasses import asdict
 
 from dar_core.maps.grid import Cell
+from dar_core.maps.objects import FittedObject
 from dar_core.maps.packing import Json, pack
+from dar_core.reasoning.changes import Changes
 from dar_core.reasoning.result import Result
 
 
@@ -28,6 +30,25 @@ def pack_result(result: Result) -> Json:
         "goalM": result.goal_m,
         **_goal_and_path(result),
     }
+
+
+def pack_changes(changes: Changes, result: Result) -> Json:
+    """What changed on the way to `result`. Its target is named first."""
+    seen = changes.seen
+
+    def corners(found: FittedObject | None) -> list[list[float]] | None:
+        return None if found is None else (found.outline + seen.origin).round(1).tolist()
+
+    marks = [
+        {
+            "kind": each.kind,
+            "name": seen.vocabulary.classes[each.object.label],
+            "from": corners(each.before),
+            "to": corners(each.after),
+        }
+        for each in changes.objects
+    ]
+    return {"marks": marks, "text": changes.sentence([seen.vocabulary.find(result.target) or 0])}
 
 
 def summary(result: Result) -> Json:

@@ -1,5 +1,6 @@
 """The whole app: the tabs put together as one page, and the endpoints beside it."""
 
+import gc
 import json
 from collections.abc import Sequence
 
@@ -34,6 +35,7 @@ def serve(services: Services, zero_gpu: bool = False, port: int | None = None, b
     gradio_adapter.calm_queue(app)
     calls = {name: call for tab in tabs for name, call in tab.calls().items()}
     styles = ["shared/page.css", *(f"{tab.name}/tab.css" for tab in tabs)]
+    gc.freeze()  # or a full collection, over all that PyTorch and Gradio have loaded, stalls a glance now and then
     app.launch(
         server_name=hosting.host,
         server_port=port,

@@ -47,7 +47,7 @@ def test_paint_run_and_repeat_the_run_from_what_was_saved(page, tmp_path, reason
 
 @in_both_browsers
 def test_erase_fill_undo_redo_and_reload(page, tmp_path):
-    tab = Tab(page, "imagine")
+    tab = quick(page)
     first = tab.saved_map(tmp_path)
     tab.drag("erase", (0.1, 0.5), (0.9, 0.5))
     erased = tab.saved_map(tmp_path)
@@ -62,9 +62,9 @@ def test_erase_fill_undo_redo_and_reload(page, tmp_path):
     assert np.array_equal(tab.saved_map(tmp_path).labels, erased.labels)
     expect(tab.chosen("Example homes")).to_have_text("Family flat")
     expect(tab("[data-layer=frontiers]")).to_be_checked()
-    expect(tab(".dar-stale")).to_be_visible()
+    settle(page)
+    assert from_store(page, "state.run.inputs.map.id === state.map.id")
     tab.do("undo")
-    expect(tab(".dar-stale")).to_be_hidden()
     assert np.array_equal(tab.saved_map(tmp_path).labels, first.labels)
 
 
@@ -139,11 +139,10 @@ def test_an_idle_page_draws_nothing_and_sets_no_timer(page):
     assert page.evaluate("document.getAnimations().filter(each => each.playState === 'running').length") == 0
 
 
-def test_a_result_says_when_it_is_out_of_date_and_save_writes_what_is_on_screen(page, tmp_path):
+def test_save_writes_the_settings_as_they_stand_and_a_wrong_one_is_named(page, tmp_path):
     tab = Tab(page, "imagine")
     tab.choose("Target", "toilet")
     tab.field("Seed").fill("41")
-    expect(tab.status).to_contain_text("The target and settings have changed")
     tab.field("Global bias").uncheck()
     tab.field("Target").focus()
     for key in ("Tab", "Tab"):
@@ -160,7 +159,10 @@ def test_a_result_says_when_it_is_out_of_date_and_save_writes_what_is_on_screen(
     tab.field("Resampling's repeats").fill("")
     tab.field("Resampling's repeats").press_sequentially("10")
     tab.field("Steps").fill("6")
-    assert tab.saved_settings(tmp_path)["resample"] == 10
+    tab(".dar-more summary").click()
+    tab.choose("Spacing of steps", "even")
+    saved = tab.saved_settings(tmp_path)
+    assert (saved["resample"], saved["spacing"]) == (10, "even")
 
 
 def test_undoing_a_load_brings_back_the_name_the_target_the_view_and_the_result(page):
@@ -173,7 +175,8 @@ def test_undoing_a_load_brings_back_the_name_the_target_the_view_and_the_result(
     expect(tab.field("Steps")).to_have_value("3")
     expect(tab.chosen("Example homes")).to_have_text("Family flat")
     expect(tab.chosen("Target")).to_have_text("bed")
-    quick(page, 4, 24)
+    quick(page, Settings().samples, Settings().steps)
+    settle(page)
     expect(tab.status).to_have_text(told)
     assert tab(".dar-editor .dar-stage").screenshot() == view
 

@@ -93,3 +93,12 @@ test("zooming keeps its point still, and a fit suits the smallest pane", () => {
   viewport.steer(2, [10, 30]);
   assert.deepEqual([viewport.centre, viewport.zoom, viewport.steered], [[30, 40], 4, true]);
 });
+
+test("a home's rooms and things stay where they were when its sheet grows", () => {
+  const box = boxOf(blankSheet().seen);
+  const things = [{ name: "towel", box: [1, 2, 3, 4] }];
+  const home = { ...blankSheet(), truth: filled(box, FLOOR), opaque: filled(box, 0), rooms: filled(box, 7), things };
+  const { rooms, truth, things: moved } = paint(home, "brush", [[-5, -3]]);
+  assert.deepEqual([boxOf(rooms), labelAt(rooms, [0, 0]), labelAt(rooms, [-1, 0])], [boxOf(truth), 7, 0]);
+  assert.deepEqual(moved[0].box, [6, 5, 8, 7]);
+});

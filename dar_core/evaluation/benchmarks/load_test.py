@@ -1,4 +1,4 @@
-"""The real app in a real browser: how long a click takes, and how it bears a crowd."""
+"""The real app in a real browser: how long a click and a stroke take, and how it bears a crowd."""
 
 import asyncio
 import os
@@ -12,7 +12,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +27,7 @@ from dar_core.maps.semantic_map import SemanticMap
 from dar_core.reasoning.reasoner import Reasoner
 from dar_core.reasoning.settings import Settings
 
-_DONE = ".dar-imagine[data-state=done]"
+_DONE, _SETTLED = ".dar-imagine[data-state=done]", "#dar[aria-busy=false]"
 _CLICK = """() => new Promise(resolve => {
   const root = document.querySelector(".dar-imagine"), start = performance.now();
   const drawn = () => requestAnimationFrame(() => resolve(performance.now() - start));
@@ -35,6 +35,17 @@ _CLICK = """() => new Promise(resolve => {
     .observe(root, {attributeFilter: ["data-state"]});
   document.querySelector("#dar-run").click();
 })"""
+# From the brush's last move to the frame after the one that draws its belief and goal.
+_STROKE = """() => void (window.stroke = new Promise(resolve => {
+  const root = document.querySelector(".dar-imagine");
+  let moved, ended;
+  root.onpointermove = root.onpointerdown = event => moved = event.timeStamp;
+  root.onpointerup = () => (ended = true, check());
+  const drawn = () => requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - moved)));
+  const check = () => ended && root.dataset.shown === "glance" && drawn();
+  new MutationObserver(check).observe(root, {attributeFilter: ["data-shown"]});
+}))"""
+_MOVES = 12  # in a stroke, one for each frame
 CHROMIUM_FLAGS = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 _PATIENCE_MS, _CLEARING_S, _IDLE_S = 180_000, 100, 10
 
@@ -115,7 +126,35 @@ async def _idle_cpu(browser: Browser, server: Server) -> Json:
     return dict(zip(("app", "page"), ((await seconds_used() - before) / _IDLE_S).tolist()))
 
 
-async def measure(reasoner: Reasoner, repeats: int, visitors: int, minutes: float) -> Json:
+async def _strokes(page: Page, repeats: int) -> Json:
+    """Seconds for each dab of the brush; and for each stroke, whose last glance may have to wait for an earlier one."""
+    await page.click("[data-tool=brush]")
+    box = await page.locator(".dar-editor canvas").bounding_box()
+    assert box
+    times: Json = {"dab_s": [], "stroke_s": []}
+    for (name, moves), number in product([("dab_s", 0), ("stroke_s", _MOVES)], range(repeats)):
+        x, y = box["x"] + box["width"] * (0.3 + 0.4 * number / repeats), box["y"] + box["height"] / 2
+        await page.wait_for_selector(_SETTLED)
+        await page.mouse.move(x, y)
+        await page.evaluate(_STROKE)
+        await page.mouse.down()
+        for move in range(1, moves + 1):
+            await page.mouse.move(x, y + 4 * move)
+        await page.mouse.up()
+        times[name].append(await page.evaluate("stroke") / 1000)
+        await page.keyboard.press("Control+z")
+    return times
+
+
+async def _open_file(page: Page, path: Path) -> None:
+    async with page.expect_file_chooser() as chooser:
+        await page.click(".dar-imagine [data-do=open]")
+    await (await chooser.value).set_files(path)
+    await page.wait_for_selector(_SETTLED)
+
+
+async def measure(reasoner: Reasoner, repeats: int, visitors: int, minutes: float, maps: Sequence[Path] = ()) -> Json:
+    """Strokes are timed on the opening map, and on each of `maps`."""
     if (chromium := find_chromium()) is None:
         raise InputError("This benchmark needs Chromium on the PATH.")
     example = load_example(example_names()[0])
@@ -133,9 +172,15 @@ async def measure(reasoner: Reasoner, repeats: int, visitors: int, minutes: floa
                 await asyncio.sleep(0.3)
                 pairs.append((api_s, await page.evaluate(_CLICK) / 1000))
             idle = await _idle_cpu(browser, server)
+            strokes = {"the opening map": await _strokes(page, repeats)}
+            for path in maps:
+                SemanticMap.load(path).save(copy := Path(folder, "strokes.npz"))
+                await _open_file(page, copy)
+                strokes[path.name] = await _strokes(page, repeats)
             await page.close()
             api_s, click_s = np.median(pairs[1:], axis=0).tolist()
             row: Json = {"api_s": api_s, "click_s": click_s, "megabytes": server.megabytes, "idle": idle}
+            row["strokes"] = strokes
             if minutes:
                 row["crowd"] = await Crowd(reasoner, browser, server, Path(folder)).run(visitors, minutes)
             return row
@@ -193,10 +238,7 @@ class Crowd:
 
     async def _visit(self, page: Page, number: int, expected: SemanticMap, visit: int) -> None:
         await page.get_by_label("Seed").first.fill(str(number))
-        async with page.expect_file_chooser() as chooser:
-            await page.click(".dar-imagine [data-do=open]")
-        await (await chooser.value).set_files(self.folder / f"{number}.npz")
-        await page.wait_for_selector("#dar[aria-busy=false]")
+        await _open_file(page, self.folder / f"{number}.npz")
         for _ in range(2):
             await asyncio.sleep(5)
             self.waits.append(await page.evaluate(_CLICK) / 1000)
@@ -222,6 +264,9 @@ def report(row: Json) -> str:
         f"{row['click_s'] / row['api_s']:.2f} times as long. The app then holds {row['megabytes']:.0f} MB. "
         f"Idle, it takes {row['idle']['app']:.1%} of a core, and an open page {row['idle']['page']:.1%}."
     )
+    for name, times in row["strokes"].items():
+        dab, stroke = (f"{statistics.median(each):.3f} s (at most {max(each):.3f})" for each in times.values())
+        text += f"\n\nOn {name}, the belief and the goal are drawn {dab} after a dab, and {stroke} after a stroke."
     if crowd := row.get("crowd"):
         waits, memory = crowd["waits_s"] or [0], ", ".join(f"{each:.0f}" for each in crowd["megabytes"])
         text += (

@@ -55,6 +55,7 @@ function start(name) {
 /** @param {Status} status */
 function followComparisons(status) {
   return follow("comparison", status, isEmpty, async ({ name, inputs }, amend, signal) => {
+    status.clear();
     const request = requestOf(inputs);
     const messages =
       name in demonstrations

@@ -77,6 +77,7 @@ class Gallery {
 /** It goes on from the seeds that the page already has. @param {Status} status */
 function followSweeps(status) {
   return follow("sweep", status, isEmpty, async ({ name, method, seeds, inputs, points, samples }, amend, signal) => {
+    status.clear();
     for await (const more of stream(
       "compare/sweep",
       { ...requestOf(inputs), name, method, seeds, points, mapName: inputs.map.name },

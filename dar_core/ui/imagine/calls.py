@@ -1,7 +1,7 @@
 """Loading, walking in, completing and saving the painted map."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -15,32 +15,28 @@ from dar_core.homes.views import walked_view
 from dar_core.homes.walking import walk
 from dar_core.maps.formats import native
 from dar_core.maps.grid import Cell
-from dar_core.maps.packing import Json
+from dar_core.maps.packing import Json, origin_of, unpack
 from dar_core.maps.semantic_map import CELL_RANGE_M, SemanticMap
 from dar_core.maps.vocabulary import FLOOR
-from dar_core.reasoning.packing import pack_result
+from dar_core.reasoning.changes import Changes
+from dar_core.reasoning.packing import pack_changes, pack_result
 from dar_core.reasoning.result import Result
-from dar_core.reasoning.settings import LIMITS, PRESETS, Settings
+from dar_core.reasoning.settings import Settings
 from dar_core.reasoning.settings_file import SettingsFile
 from dar_core.ui.budget import Budget
 from dar_core.ui.hosting import Limits
+from dar_core.ui.imagine.controls import controls
 from dar_core.ui.imagine.shown import shown_film, shown_result
 from dar_core.ui.jobs import Job
 from dar_core.ui.messages import file_message, message, pack_keyframe, pack_sheet, pack_timeline, unpack_sheet
 from dar_core.ui.tabs import Services, Tab, call
 from dar_core.ui.uploads import admitted, compact, open_map
 
-_UNASKED_S = 5  # a run that a load or a walk starts by itself takes no longer than this, or than a default run
+_UNASKED_S = 5  # a run that starts by itself takes no longer than this, or than a default run
+_CELLS_A_CALL = 100_000  # planning on this many takes about as long as a network call
 _NEWS_S = 0.3  # between messages: the browser draws each on the cores that the network is using
 _FIRST_LOOK = 0.25  # share of a generated home's floor that is shown
 _MAP_FILES = [f"{name}{ending}" for name in ("map", "imagined") for ending in (".npz", ".png", "-ros.zip", ".poni.npy")]
-_PRESET_TITLES = {"default": "Default", "paper-short": "Paper, short", "paper": "Paper, full"}
-_SWITCHES = {  # title, what it does, the amount's name, its slider's range, and where it rests while switched off
-    "global_bias": ("Global bias", "Tilts the noise toward the target.", "Strength", (0.1, 4, 0.1), 1),
-    "local_bias": ("Local bias", "Tilts each frontier toward what common sense expects.", "Strength", (0.1, 4, 0.1), 1),
-    "resample": ("Resampling", "Repeats steps to fit the seen part better. Slower.", "Repeats", (2, 10, 1), 2),
-}
-_NUMBERS = {"seed": "Seed", "samples": "Samples", "steps": "Steps", "radius_m": "Body radius, m"}
 _WHOLE = "Nothing in it is unknown, so it opens as a home to explore, as seen from one spot. Walk, or press Reveal all."
 
 
@@ -56,21 +52,8 @@ class ImagineTab(Tab):
         self._opening = {"sheet": pack_sheet(example.seen, example.whole), "target": example.target, "run": run}
 
     def constants(self) -> Json:
-        def field(name: str, title: str) -> Json:
-            low, high = LIMITS[name]
-            high = min(high, self.services.hosting.limits.samples) if name == "samples" else high
-            return {"name": name, "title": title, "min": low, "max": high, "whole": isinstance(defaults[name], int)}
-
-        defaults = asdict(Settings())
         return {
-            "presets": [
-                {"title": _PRESET_TITLES.get(name, name), "settings": asdict(s)} for name, s in PRESETS.items()
-            ],
-            "switches": [
-                {**field(name, title), "meaning": meaning, "amount": amount, "slider": slider, "resting": resting}
-                for name, (title, meaning, amount, slider, resting) in _SWITCHES.items()
-            ],
-            "numbers": [field(name, title) for name, title in _NUMBERS.items()],
+            **controls(self.services.hosting.limits),
             "cellRangeM": CELL_RANGE_M,
             "cellM": SemanticMap.cell_m,
         }
@@ -151,16 +134,37 @@ class ImagineTab(Tab):
         )
 
     @call
-    def run(self, job: Job, sheet: Json, target: str, settings: Json, matrix: Json, asked: bool) -> Iterator[Json]:
+    def run(
+        self, job: Job, sheet: Json, target: str, settings: Json, matrix: Json, asked: bool, earlier: list[Json]
+    ) -> Iterator[Json]:
+        """`earlier` has the samples of a run on the same map and seed, with which these are compared."""
         chosen = self.services.settings(settings)
         if asked or self._seconds(chosen) <= max(_UNASKED_S, self._seconds(Settings())):
-            yield from self._stream(job, self.services.sheet(job, sheet)[0], target, chosen, matrix)
+            yield from self._stream(job, self.services.sheet(job, sheet)[0], target, chosen, matrix, earlier)
+
+    @call
+    def glance(self, job: Job, sheet: Json, target: str, settings: Json, matrix: Json) -> Json:
+        """The belief and the goal alone. The page asks at every move of the brush, so the planning is paid for too."""
+        reasoner, (seen, _) = self.services.reasoner_for(job, matrix), self.services.sheet(job, sheet)
+        job.budget.spend(seen.labels.size // _CELLS_A_CALL)
+        chosen = reasoner.effective(Settings().changed(settings).at_a_glance())
+        padded, _ = reasoner.padded(seen, chosen)
+        job.check()
+        return message(
+            "glance", seen=pack_sheet(padded), result=pack_result(reasoner.reason(padded, target, None, chosen))
+        )
 
     def _seconds(self, settings: Settings) -> float:
         return self.services.reasoner.calls(settings) * settings.samples * self._call_s
 
     def _stream(
-        self, job: Job, seen: SemanticMap, target: str, settings: Settings, matrix: Json | None
+        self,
+        job: Job,
+        seen: SemanticMap,
+        target: str,
+        settings: Settings,
+        matrix: Json | None,
+        earlier: Sequence[Json] = (),
     ) -> Iterator[Json]:
         reasoner = self.services.reasoner_for(job, matrix)
         padded, _ = reasoner.padded(seen, settings)
@@ -169,6 +173,8 @@ class ImagineTab(Tab):
         for record in reasoner.stream(padded, target, settings=settings):
             if isinstance(record, Result):
                 yield message("result", frames=frames, seen=pack_sheet(padded), result=pack_result(record))
+                if earlier:
+                    yield message("changes", samples=list(_changes(job, earlier, record)))
                 continue
             self._call_s = reasoner.call_s
             if record.index == 0:
@@ -204,6 +210,15 @@ class ImagineTab(Tab):
         """A result's grid is padded, so it may be over the limit on a map's side. Its memory still counts."""
         job.work_on(sheet["seen"]["height"] * sheet["seen"]["width"])
         return unpack_sheet(sheet, self.vocabulary)[0]
+
+
+def _changes(job: Job, earlier: Sequence[Json], result: Result) -> Iterator[Json]:
+    seen = result.seen
+    job.work_on(max(seen.labels.size, *(each["height"] * each["width"] for each in earlier)))
+    for index, grid in enumerate(earlier[: len(result.completed)]):
+        job.check()
+        before = SemanticMap(unpack(grid), seen.cell_m, vocabulary=seen.vocabulary, origin=origin_of(grid))
+        yield pack_changes(Changes.between(before, result.sample(index), seen), result)
 
 
 def _first_look(opened: SemanticMap) -> tuple[SemanticMap, SemanticMap | None]:

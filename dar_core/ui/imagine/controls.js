@@ -2,7 +2,7 @@
 
 /** @import { Settings } from "../shared/messages.d.ts" */
 /** @import { Status } from "../shared/status.js" */
-/** @import { NumberField, Switch } from "./types.d.ts" */
+/** @import { Choice, NumberField, Switch } from "./types.d.ts" */
 import { ask } from "../shared/calls.js";
 import { DAR, OBJECTS } from "../shared/constants.js";
 import { bind, bindField, button, find, findAll, make, named, setOptions } from "../shared/dom.js";
@@ -60,9 +60,15 @@ function switchFor(field) {
   return group;
 }
 
-/** @param {NumberField} field */
-function numberFor(field) {
-  const input = numberInput(field);
+/** @param {Choice} field */
+function choiceInput({ title, options }) {
+  if (typeof options[0] === "boolean") return make("input", { type: "checkbox" });
+  return make("select", { ariaLabel: title }, ...options.map((option) => new Option(`${option}`)));
+}
+
+/** @param {NumberField | Choice} field */
+function controlFor(field) {
+  const input = "options" in field ? choiceInput(field) : numberInput(field);
   bindField(input, "settings", field.name);
   const label = make("label", {}, field.title, input);
   label.dataset.setting = field.name;
@@ -120,6 +126,7 @@ export function mountControls(root, status) {
   );
   bindRecipe(find(root, "select", "[data-recipe]"));
   find(root, "div", ".dar-options").prepend(...DAR.imagine.switches.map(switchFor));
-  find(root, "div", ".dar-numbers").append(...DAR.imagine.numbers.map(numberFor));
+  find(root, "div", ".dar-numbers").append(...DAR.imagine.numbers.map(controlFor));
+  find(find(root, "details", ".dar-more"), "div").append(...DAR.imagine.more.map(controlFor));
   showEstimates(root, status);
 }

@@ -1,11 +1,12 @@
 // The seen map, which the user paints: its tools and its palette.
 
 /** @import { Box, Cell, Sheet } from "../shared/messages.d.ts" */
+/** @import { MapInUse } from "../shared/shapes.d.ts" */
 /** @import { Status } from "../shared/status.js" */
 /** @import { Viewport } from "../shared/viewport.js" */
 import { DAR, FIRST_OBJECT, isObject, nameOf, UNKNOWN } from "../shared/constants.js";
 import { bindField, button, find, findAll, make, onKey, press } from "../shared/dom.js";
-import { boxOf, indexOf, joined, labelAt, spanning } from "../shared/grid.js";
+import { boxOf, distance, indexOf, joined, labelAt, spanning } from "../shared/grid.js";
 import { drawAgent, drawGrid, drawNames } from "../shared/layers.js";
 import { Pane } from "../shared/pane.js";
 import { editedMap, mapHistory, store } from "../shared/state.js";
@@ -30,17 +31,26 @@ function choose(tool, label = store.state.pen.label) {
   store.amend("pen", { tool, label: tool === "stamp" && !isObject(label) ? FIRST_OBJECT : label });
 }
 
+/** Whether the sheet may grow to hold this. @param {Box | null} reach */
+function fits(reach) {
+  const { top, left, bottom, right } = joined(boxOf(store.state.map.sheet.seen), reach);
+  return Math.max(bottom - top, right - left) <= DAR.maxSide;
+}
+
 export class Editor {
   /** @type {Cell[] | null} */
   #drag = null;
   /** @type {Cell | null} */
   #pointed = null;
 
-  /** @param {HTMLElement} root @param {Viewport} viewport @param {Status} status @param {(to: Cell) => void} walk */
-  constructor(root, viewport, status, walk) {
+  /**
+   * @param {HTMLElement} root @param {Viewport} viewport @param {Status} status
+   * @param {{walk(to: Cell): void, sketch(map: (() => MapInUse) | null): void}} tell
+   */
+  constructor(root, viewport, status, tell) {
     this.root = root;
     this.status = status;
-    this.walk = walk;
+    this.tell = tell;
     this.pane = new Pane(find(root, "canvas"), viewport, this);
     this.chips = DAR.classes.map(({ name }, label) => {
       const onclick = () =>
@@ -78,24 +88,43 @@ export class Editor {
   press(cell) {
     if (!(this.#pen.tool in TOOLS)) return null;
     const drag = [cell];
+    /** @type {{from: MapInUse, length: number, map: MapInUse} | undefined} */
+    let made;
+    /** The map with the stroke so far, which is the same one for as long as the pointer rests. */
+    const sketched = () => {
+      const from = store.state.map;
+      if (made?.from === from && made.length === drag.length) return made.map;
+      const patches = patchesOf(from.sheet, drag, this.#pen);
+      const map = patches.length && fits(reachOf(patches)) ? editedMap(painted(from.sheet, patches)) : from;
+      made = { from, length: drag.length, map };
+      return map;
+    };
     const cancel = () => {
       this.#drag = null;
+      this.tell.sketch(null);
       this.pane.redraw();
     };
     const end = () => {
-      cancel();
       const patches = patchesOf(store.state.map.sheet, drag, this.#pen);
-      if (patches.length) this.#edit(reachOf(patches), (sheet) => painted(sheet, patches));
+      const map = sketched();
+      this.tell.sketch(() => map);
+      if (patches.length) this.#commit(reachOf(patches), () => map);
+      cancel();
+    };
+    const move = (/** @type {Cell} */ at) => {
+      if (distance(at, drag[drag.length - 1])) drag.push(at);
+      this.tell.sketch(sketched);
     };
     this.#drag = drag;
-    return { move: (/** @type {Cell} */ at) => void drag.push(at), end, cancel };
+    this.tell.sketch(sketched);
+    return { move, end, cancel };
   }
 
   /** @param {Cell} cell */
   tap(cell) {
     const { tool, label } = this.#pen;
     const box = spanning(cell, cell);
-    if (tool === "walk") this.walk(cell);
+    if (tool === "walk") this.tell.walk(cell);
     if (tool === "agent") this.#edit(box, (sheet) => ({ ...grown(sheet, box), position: cell }));
     if (tool === "fill" && indexOf(store.state.map.sheet.seen, cell) >= 0)
       this.#edit(null, (sheet) => flooded(sheet, cell, label));
@@ -140,9 +169,12 @@ export class Editor {
 
   /** @param {Box | null} reach what the sheet must grow to hold @param {(sheet: Sheet) => Sheet} change */
   #edit(reach, change) {
-    const { sheet } = store.state.map;
-    const { top, left, bottom, right } = joined(boxOf(sheet.seen), reach);
-    if (Math.max(bottom - top, right - left) <= DAR.maxSide) mapHistory.commit({ map: editedMap(change(sheet)) });
+    this.#commit(reach, () => editedMap(change(store.state.map.sheet)));
+  }
+
+  /** @param {Box | null} reach @param {() => MapInUse} edited */
+  #commit(reach, edited) {
+    if (fits(reach)) mapHistory.commit({ map: edited() });
     else this.status.say(`A map can be ${DAR.maxSide} cells across at most. Paint nearer to the rest.`, "problem");
   }
 

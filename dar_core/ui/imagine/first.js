@@ -9,4 +9,6 @@ export const FIRST = {
   amounts: {},
   imagineView: { layers: { belief: true, goal: true, path: true }, sample: 0 },
   run: null,
+  glance: null,
+  due: false,
 };

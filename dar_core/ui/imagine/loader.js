@@ -54,7 +54,6 @@ export class Loader {
       const walked = await unpack(await ask("imagine/walk", { sheet, to }, signal));
       if (signal.aborted || id !== store.state.map.id) return;
       mapHistory.commit({ map: editedMap(walked.sheet) });
-      startRun(false);
     });
   }
 
@@ -75,10 +74,7 @@ export class Loader {
         fromFile: false,
         sheet: await unpack(opening.sheet),
       };
-      let run = newRun(
-        { ...store.state, map, target: opening.target, settings: DAR.imagine.presets[0].settings },
-        true,
-      );
+      let run = newRun({ ...store.state, map, target: opening.target, settings: DAR.imagine.presets[0].settings });
       for (const message of opening.run) run = await extended(run, message);
       if (!store.state.map.id) store.set({ map, target: opening.target, run: { ...run, status: "done" } });
     });
@@ -90,7 +86,7 @@ export class Loader {
       const { sheet, target } = await unpack(await ask("imagine/example", { name }, signal));
       signal.throwIfAborted();
       loadMap(sheet, exampleTitle(name), { target });
-      startRun(false);
+      startRun();
     });
   }
 
@@ -99,7 +95,7 @@ export class Loader {
       const { sheet } = await unpack(await ask("imagine/generate", {}, signal));
       signal.throwIfAborted();
       loadMap(sheet, "Random home");
-      startRun(false);
+      startRun();
     });
   }
 
@@ -127,12 +123,12 @@ export class Loader {
           ...along,
           map: moved ? editedMap({ ...current.sheet, position: sheet.position }) : current,
         });
-        return this.status.say(`Loaded the settings in ${files[0].name}. ${text} Press Imagine to run them.`);
+        return this.status.say(`Loaded the settings in ${files[0].name}. ${text}`);
       }
       const layers = { ...imagineView.layers, truth: Boolean(sheet.truth) };
       loadMap(sheet, file.name, { ...along, imagineView: { ...imagineView, layers } }, true);
       if (!file.sure || sheet.truth || opened.settings) this.#describe(file, text);
-      if (file.sure) startRun(false);
+      if (file.sure) startRun();
       else this.status.say("Check that this is what you expected, then press Imagine.");
     });
   }

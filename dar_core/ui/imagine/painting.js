@@ -75,12 +75,19 @@ export const patchesOf = ({ cellM }, drag, pen) =>
 export const reachOf = (patches) => union(patches.filter(([, label]) => label !== UNKNOWN).map(([box]) => box));
 
 /** A copy that holds `box` too. @type {(sheet: Sheet, box: Box | null) => Sheet} */
-export const grown = (sheet, box) => ({
-  ...sheet,
-  seen: covering(sheet.seen, box, UNKNOWN),
-  truth: sheet.truth && covering(sheet.truth, box, OUTSIDE),
-  opaque: sheet.opaque && covering(sheet.opaque, box, 1),
-});
+export function grown(sheet, box) {
+  const seen = covering(sheet.seen, box, UNKNOWN);
+  const { top, left } = sheet.seen;
+  const shift = [top - seen.top, left - seen.left];
+  return {
+    ...sheet,
+    seen,
+    truth: sheet.truth && covering(sheet.truth, box, OUTSIDE),
+    opaque: sheet.opaque && covering(sheet.opaque, box, 1),
+    rooms: sheet.rooms && covering({ ...sheet.rooms, top, left }, box, 0),
+    things: sheet.things?.map((thing) => ({ ...thing, box: thing.box.map((edge, side) => edge + shift[side % 2]) })),
+  };
+}
 
 /**
  * Paint changes the home itself, so that walking, Reveal all and Navigate keep it. Erasing only hides.

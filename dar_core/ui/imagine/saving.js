@@ -44,8 +44,9 @@ function writer(name, { run, sample }) {
 /** @param {HTMLElement} root @param {Viewer} viewer @param {Status} status */
 export function mountSaving(root, viewer, status) {
   saveMenu(root, (name) => (name !== "settings.json" || status.accepts(root)) && save(status, writer(name, viewer)));
-  store.watch(["run"], (state) => {
-    for (const each of findAll(root, "button", "[data-needs-result]")) each.disabled = !shownRun(state)?.result;
+  store.watch(["run", "glance"], (state) => {
+    for (const each of findAll(root, "button", "[data-needs-result]"))
+      each.disabled = !shownRun(state)?.result || Boolean(state.glance && each.dataset.save?.startsWith("imagined"));
     find(root, "button", "[data-save$=gif]").disabled = !shownRun(state)?.frames.length;
   });
 }

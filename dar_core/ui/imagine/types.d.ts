@@ -2,7 +2,9 @@
 
 import type {
   Cell,
+  Changes,
   FileMessage,
+  Grid,
   Keyframe,
   Message,
   Nothing,
@@ -22,6 +24,7 @@ export type RunMessage =
   | Message<"result", { seen: Packed<Sheet>; frames: Packed<Keyframe>[]; result: Packed<Result> }>;
 type SheetMessage = Message<"sheet", { sheet: Packed<Sheet> }>;
 export type NumberField = { name: string; title: string; min: number; max: number; whole: boolean };
+export type Choice = { name: string; title: string; options: (string | boolean)[] };
 export type Switch = NumberField & { meaning: string; amount: string; slider: number[]; resting: number };
 
 /** For each call, its request and the messages that may answer it. */
@@ -38,7 +41,11 @@ export type Calls = {
     >,
   ];
   "imagine/estimate": [{ settings: Settings }, Message<"estimate", { seconds: number; inert: Record<string, string> }>];
-  "imagine/run": [RunRequest & { asked: boolean }, RunMessage];
+  "imagine/run": [
+    RunRequest & { asked: boolean; earlier: Grid[] },
+    RunMessage | Message<"changes", { samples: Changes[] }>,
+  ];
+  "imagine/glance": [RunRequest, Message<"glance", { seen: Packed<Sheet>; result: Packed<Result> }>];
   "imagine/save_map": [{ name: string; sheet: Sheet }, FileMessage];
   "imagine/save_settings": [{ sheet: Sheet; target: string; settings: Settings }, FileMessage];
   "imagine/save_picture": [{ seen: Sheet; result: Result; layers: string[] }, FileMessage];
@@ -50,16 +57,22 @@ export type Constants = {
   presets: { title: string; settings: Settings }[];
   switches: Switch[];
   numbers: NumberField[];
+  more: (NumberField | Choice)[];
   cellRangeM: number[];
   cellM: number;
 };
 
 export interface Run extends Job<Run> {
+  /** One that was not asked for is made only if it will be quick. */
   asked: boolean;
+  /** Whether it shows nothing until it has its result. */
+  quiet: boolean;
   seen: Sheet | null;
   timeline: Timeline | null;
   frames: Keyframe[];
   result: Result | null;
+  /** What differs from the run before, in each sample. */
+  effect: { cause: string; samples: Changes[] } | null;
 }
 export type Pen = { tool: string; label: number; sizeM: number; turned: boolean };
 
@@ -70,4 +83,8 @@ export type TabState = {
   amounts: Record<string, number>;
   imagineView: { layers: Layers; sample: number };
   run: Run | null;
+  /** The belief and the goal from one network call. */
+  glance: Run | null;
+  /** Whether the inputs have changed since a run was last begun. */
+  due: boolean;
 };

@@ -3,8 +3,9 @@
 /** @import { Cell, Frontier, Grid, Result } from "../shared/messages.d.ts" */
 /** @import { Viewport } from "../shared/viewport.js" */
 /** @import { Run } from "./types.d.ts" */
+import { drawChanges } from "../shared/changes.js";
 import { nameOf, UNKNOWN, WALL } from "../shared/constants.js";
-import { bindLayers, find, make, press } from "../shared/dom.js";
+import { bindLayers, button, find, make, press } from "../shared/dom.js";
 import { boxOf, distance, extentOf, labelAt, mapped, memoised, union, unstacked } from "../shared/grid.js";
 import {
   drawAgent,
@@ -21,7 +22,7 @@ import { Pane } from "../shared/pane.js";
 import { DenoisingPlayer } from "../shared/player.js";
 import { store } from "../shared/state.js";
 import { bitmap, onThemeChange } from "../shared/theme.js";
-import { shownRun } from "./runs.js";
+import { chosenSample, isComing, shownRun } from "./runs.js";
 
 const POINTING_PX = 24;
 const wallsOf = memoised((/** @type {Grid} */ truth) => mapped(truth, (label) => (label === WALL ? WALL : UNKNOWN)));
@@ -48,13 +49,14 @@ export class Viewer {
       this.#refresh();
     };
     bindLayers(root, "imagineView");
-    store.watch(["run"], (state) => {
+    button(root, "dismiss").onclick = () => store.amend("run", { effect: null });
+    store.watch(["run", "glance"], (state) => {
       const before = this.run;
       this.run = shownRun(state);
       if (this.run?.result !== before?.result) this.#buildStrip();
       this.player.load(this.run?.timeline ?? null, this.run?.frames ?? []);
     });
-    store.watch(["imagineView", "map"], () => this.#refresh());
+    store.watch(["imagineView", "map", "due"], () => this.#refresh());
     onThemeChange(() => {
       this.#buildStrip();
       this.#refresh();
@@ -62,7 +64,7 @@ export class Viewer {
   }
 
   get sample() {
-    return Math.min(store.state.imagineView.sample, Number(this.run?.inputs.settings.samples ?? 1) - 1);
+    return chosenSample(store.state);
   }
 
   /** The result, if it is on show and not a step on the way to it. */
@@ -113,6 +115,7 @@ export class Viewer {
     }
     drawNames(pane, sample);
     if (layers.goal) drawRings(pane, sample, result.target);
+    drawChanges(pane, this.run?.effect?.samples[this.sample]?.marks ?? []);
     if (layers.frontiers) drawFrontiers(pane, result.frontiers, result.zone, { pointed: this.#pointed });
     if (layers.path) drawPath(pane, result.path);
     drawAgent(pane, result.position);
@@ -123,12 +126,14 @@ export class Viewer {
     const { timeline } = this.player;
     const frame = this.#result ? null : this.player.frame;
     const [large, small] = this.#showsNoisy ? ["Noisy map xₜ", "Predicted x₀"] : ["Predicted x₀", "Noisy map xₜ"];
-    const sample = this.run ? `Sample ${this.sample + 1} of ${this.run.inputs.settings.samples}` : "";
+    const count = this.run ? `Sample ${this.sample + 1} of ${this.run.inputs.settings.samples}` : "";
+    const sample = store.state.glance ? `At a glance${isComing(store.state) ? " · imagining the rest…" : ""}` : count;
     const step = frame
       ? ` · ${large} · step ${frame.index + 1} of ${timeline?.calls} · t = ${frame.t}${frame.afterJump ? " · after a jump" : ""}`
       : "";
     find(this.root, "span", ".dar-caption").textContent = sample + step;
     find(this.root, "input", "[data-layer=truth]").disabled = !store.state.map.sheet.truth;
+    this.#sayEffect();
     this.inset.hidden = !frame;
     if (frame) {
       const image = bitmap(
@@ -145,10 +150,22 @@ export class Viewer {
     this.pane.redraw();
   }
 
+  #sayEffect() {
+    const [bar, effect] = [find(this.root, "div", ".dar-effect"), this.#result && this.run?.effect];
+    const own = effect?.samples[this.sample];
+    const changed = effect?.samples.map(({ marks }) => marks.length > 0) ?? [];
+    for (const [index, each] of [...this.strip.children].entries())
+      each.toggleAttribute("data-changed", Boolean(changed[index]));
+    bar.hidden = !own;
+    if (!effect || !own) return;
+    const elsewhere = !own.marks.length && changed.includes(true) ? " The samples with a dot did change." : "";
+    find(bar, "p").replaceChildren(make("b", {}, `${effect.cause}. `), own.text + elsewhere);
+  }
+
   #buildStrip() {
     const [seen, result] = [this.run?.seen?.seen, this.run?.result];
     this.strip.replaceChildren();
-    if (!seen || !result) return;
+    if (!seen || !result || store.state.glance) return;
     for (const [index, sample] of result.samples.entries()) {
       const [title, onclick] = [`Sample ${index + 1}`, () => store.amend("imagineView", { sample: index })];
       this.strip.append(

@@ -7,12 +7,19 @@ import { newId, STATE_VERSION, shippedMatrix, store } from "./state.js";
 const TABLE = "state";
 const FORGET_MS = 7 * 24 * 3600 * 1000;
 const REST = 50; // after a write, its piece waits this many times as long as the write took
-const SHAPE = [
-  location.pathname,
-  STATE_VERSION,
-  DAR.classes.map(({ name }) => name),
-  Object.keys(store.state.settings),
-].join();
+/** What the user made, which outlives an upgrade. */
+const OWN_WORK = ["map", "target", "settings", "matrix", "shelf", "llm"];
+/** @param {number} version */
+const shapeAt = (version) => [location.pathname, version, DAR.classes.map(({ name }) => name), ""].join();
+const SHAPE = shapeAt(STATE_VERSION);
+
+/** A kept piece gains the fields that are new since, and settings lose those that have gone. @param {Key} key @param {any} kept */
+function upgraded(key, kept) {
+  const first = /** @type {any} */ (store.state[key]);
+  if (key === "settings")
+    return Object.fromEntries(Object.keys(first).map((name) => [name, kept[name] ?? first[name]]));
+  return first?.constructor === Object && kept ? { ...first, ...kept } : kept;
+}
 
 /** @type {<T>(request: IDBRequest<T>) => Promise<T>} */
 const answer = (request) =>
@@ -47,11 +54,11 @@ async function forgetOldTabs(database, own) {
 /** @param {IDBDatabase} database @param {string} owner */
 async function restore(database, owner) {
   const records = await answer(database.transaction(TABLE).objectStore(TABLE).getAll(allOf(owner)));
-  store.set(
-    Object.fromEntries(
-      records.filter(({ key, shape }) => shape === SHAPE && key in store.state).map(({ key, value }) => [key, value]),
-    ),
+  const shapes = Array.from({ length: STATE_VERSION }, (_, index) => shapeAt(index + 1));
+  const usable = records.filter(({ key, shape }) =>
+    OWN_WORK.includes(key) ? shapes.some((each) => shape.startsWith(each)) : shape === SHAPE && key in store.state,
   );
+  store.set(Object.fromEntries(usable.map(({ key, value }) => [key, upgraded(key, value)])));
   const { id } = store.state.matrix;
   if (id in DAR.knowledge.shelf) store.set({ matrix: shippedMatrix(id) }); // the app may have been started with another
 }

@@ -26,6 +26,9 @@ export type Sheet = {
   seen: Grid;
   truth: Grid | null;
   opaque: Grid | null;
+  rooms?: Grid | null;
+  /** Those of the truth that have no class. Each box counts from the truth's first cell. */
+  things?: { name: string; box: number[] }[];
 };
 export type WholeHome = { cellM: number; classes: string[]; truth: Grid; opaque: Grid };
 export type Scores = Record<string, Record<string, number>>;
@@ -50,6 +53,9 @@ export type Result = {
   path: Cell[];
   explanation: string;
 };
+/** `from` and `to` are the corners of an object's box, before and after. */
+export type Mark = { kind: string; name: string; from: Cell[] | null; to: Cell[] | null };
+export type Changes = { marks: Mark[]; text: string };
 /** `toMap` is the affine map from the network's canvas to the sheet. */
 export type Timeline = { calls: number; levels: number[]; toMap: number[][]; canvas: unknown[] };
 /** Each grid has the samples one below another. */

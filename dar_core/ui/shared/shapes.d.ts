@@ -18,7 +18,7 @@ export type Layers = Record<string, boolean>;
 export type Steps = { past: Partial<State>[]; future: Partial<State>[] };
 export type HistoryKey = "mapHistory" | "homeHistory" | "matrixHistory";
 
-export type State = Inputs & { tab: string; mapHistory: Steps } & imagine.TabState &
+export type State = Inputs & { tab: string; look: "plan" | "cells"; mapHistory: Steps } & imagine.TabState &
   navigate.TabState &
   compare.TabState &
   knowledge.TabState;

@@ -11,8 +11,8 @@ import { filled } from "./grid.js";
 import { History } from "./history.js";
 import { Store } from "./store.js";
 
-/** Raise this when a kept state of the earlier shape would no longer work. */
-export const STATE_VERSION = 1;
+/** Raise this when a kept result of the earlier shape would no longer work. The user's own work is kept even so. */
+export const STATE_VERSION = 2;
 const BLANK_M = 12;
 
 export const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -36,6 +36,7 @@ export function blankSheet() {
 export function firstState() {
   return {
     tab: DAR.tabs[0],
+    look: "plan",
     map: { id: "", loadId: "", name: "", fromFile: false, sheet: blankSheet() },
     target: OBJECTS[0],
     settings: DAR.imagine.presets[0].settings,

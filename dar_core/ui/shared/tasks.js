@@ -109,7 +109,6 @@ export function follow(key, status, isEmpty, work) {
     if (wanted === following) return;
     following = wanted;
     if (!wanted) return task.stop();
-    status.clear();
     task.run(async (signal) => {
       /** @param {Partial<NonNullable<State[K]>>} fields */
       const amend = (fields) => {
