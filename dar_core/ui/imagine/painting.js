@@ -77,15 +77,17 @@ export const reachOf = (patches) => union(patches.filter(([, label]) => label !=
 /** A copy that holds `box` too. @type {(sheet: Sheet, box: Box | null) => Sheet} */
 export function grown(sheet, box) {
   const seen = covering(sheet.seen, box, UNKNOWN);
-  const { top, left } = sheet.seen;
+  const [{ top, left }, { rooms, things }] = [sheet.seen, sheet];
   const shift = [top - seen.top, left - seen.left];
   return {
     ...sheet,
     seen,
     truth: sheet.truth && covering(sheet.truth, box, OUTSIDE),
     opaque: sheet.opaque && covering(sheet.opaque, box, 1),
-    rooms: sheet.rooms && covering({ ...sheet.rooms, top, left }, box, 0),
-    things: sheet.things?.map((thing) => ({ ...thing, box: thing.box.map((edge, side) => edge + shift[side % 2]) })),
+    ...(rooms && { rooms: covering({ ...rooms, top, left }, box, 0) }),
+    ...(things && {
+      things: things.map((thing) => ({ ...thing, box: thing.box.map((edge, side) => edge + shift[side % 2]) })),
+    }),
   };
 }
 
