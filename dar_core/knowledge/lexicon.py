@@ -1,6 +1,7 @@
 """From what a user typed to a word's row: a class, one of the matrix's own words, or one of the shipped table."""
 
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Callable, Iterable, Mapping
 from difflib import SequenceMatcher
 from functools import cache
 
@@ -10,6 +11,8 @@ from dar_core.knowledge.words import Word, bare, inflections
 from dar_core.maps.vocabulary import Vocabulary, spelling
 from dar_core.resources import shipped
 
+MODEL_VARIABLE = "DAR_LLM_MODEL"
+Adviser = Callable[[str, tuple[str, ...]], Word | None]  # from a name and the classes to a row
 _TABLE_VERSION = 1
 _MOST_OFFERED, _LEAST_LIKENESS = 5, 0.7
 _JOINERS = {"to", "of", "and", "with", "on", "my"}
@@ -24,13 +27,14 @@ class UnknownWord(InputError):
 
     def __str__(self) -> str:
         offer = f" The closest known words are: {', '.join(self.closest)}." if self.closest else ""
-        return f"Unknown target {self.word!r}.{offer} Score it in the Knowledge tab, or name a model to ask."
+        return f"Unknown target {self.word!r}.{offer} Give it a row in the matrix, as in the Knowledge tab."
 
 
 class Lexicon:
     """The words that can be searched for with one vocabulary. A matrix's `own` stand in for the table's."""
 
-    def __init__(self, vocabulary: Vocabulary, own: Iterable[Word] = ()) -> None:
+    def __init__(self, vocabulary: Vocabulary, own: Iterable[Word] = (), adviser: Adviser | None = None) -> None:
+        self._adviser = adviser
         self.vocabulary, own = vocabulary, [word.in_terms_of(vocabulary) for word in own]
         self._own, self._table = _index(own), _table_index(vocabulary)
 
@@ -49,9 +53,15 @@ class Lexicon:
         return word if inflected else own
 
     def word(self, text: str) -> Word:
-        if (word := self.find(text)) is None:
-            raise UnknownWord(bare(text), self.closest(text))
-        return word
+        """As `find`, but the adviser is asked about any other word."""
+        if word := self.find(text) or (self._adviser and self._adviser(bare(text), self.vocabulary.objects)):
+            return word
+        raise UnknownWord(bare(text), self.closest(text))
+
+    def same(self, word: Word, name: str) -> bool:
+        """Whether `name` is one of the word's, as a scene's category or a list of things may spell it."""
+        other = self.find(name)
+        return other.name == word.name if other else spelling(name) in _index([word])
 
     @property
     def names(self) -> dict[str, str]:
@@ -77,6 +87,18 @@ class Lexicon:
                 break
             best.setdefault(of, name)
         return list(best.values())
+
+
+def configured_adviser() -> Adviser | None:
+    """The language model that the environment names, if it names one."""
+    return _ask_the_configured_model if os.environ.get(MODEL_VARIABLE, "").strip() else None
+
+
+def _ask_the_configured_model(name: str, classes: tuple[str, ...]) -> Word | None:
+    from dar_core.knowledge.extraction import Answers  # it waits for the OpenAI client, which known words do not
+    from dar_core.knowledge.llm import Llm
+
+    return Answers(Llm.at(os.environ[MODEL_VARIABLE])).word(name, classes)
 
 
 @cache

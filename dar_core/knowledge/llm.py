@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import wait
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from json import JSONDecodeError
 from typing import Any
@@ -14,13 +14,13 @@ import openai
 from pydantic import HttpUrl, ValidationError
 
 from dar_core.errors import InputError
-from dar_core.knowledge.questions import Answer, Question
+from dar_core.knowledge.questions import Answered, Asked
 from dar_core.knowledge.replies import Completion, Reply
 
 OPENAI_ADDRESS = "https://api.openai.com/v1"
 _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 _CONNECT_S, _POLL_S = 5, 0.1
-_MESSAGE_CHARACTERS, _REASON_CHARACTERS = 500, 1000
+_MESSAGE_CHARACTERS = 500
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Llm:
             raise InputError("The key has characters that no key has. Copy it again.")
         return cls(model.strip(), address, key)
 
-    def ask(self, question: Question, stop: Callable[[], bool] = lambda: False) -> Answer | None:
+    def ask(self, question: Asked[Answered], stop: Callable[[], bool] = lambda: False) -> Answered | None:
         """None as soon as `stop` says so. However this ends, the connection is closed, which stops the model."""
         reply = Reply(question)
         request = asyncio.run_coroutine_threadsafe(self._request(question, reply), _event_loop())
@@ -54,14 +54,13 @@ class Llm:
                 reply.check_time()
             if error := request.exception():
                 raise InputError(self._explained(error))
-            answer = reply.answer()
+            return reply.answer(self._scrubbed)
         except InputError as error:
             raise InputError(self._scrubbed(str(error))[:_MESSAGE_CHARACTERS]) from None
         finally:
             request.cancel()
-        return replace(answer, reasoning=self._scrubbed(answer.reasoning)[:_REASON_CHARACTERS])
 
-    async def _request(self, question: Question, reply: Reply) -> None:
+    async def _request(self, question: Asked[Any], reply: Reply[Any]) -> None:
         transport = openai.DefaultAsyncHttpxClient(
             event_hooks={"request": [self._set_headers]},
             follow_redirects=False,
@@ -78,7 +77,9 @@ class Llm:
                     raise
                 await self._complete(client, question, reply, stream=False)
 
-    async def _complete(self, client: openai.AsyncOpenAI, question: Question, reply: Reply, stream: bool) -> None:
+    async def _complete(
+        self, client: openai.AsyncOpenAI, question: Asked[Any], reply: Reply[Any], stream: bool
+    ) -> None:
         shape = {"name": "scores", "strict": True, "schema": question.schema}
         body = {
             "model": self.model,

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from json import dumps
-from typing import Any
+from typing import Annotated, Any, ClassVar, Protocol, TypeVar
 
 import numpy as np
+from pydantic import BaseModel, Field, TypeAdapter
 
 from dar_core.errors import InputError
 from dar_core.knowledge.matrix import RELATIONS, KnowledgeMatrix
@@ -36,6 +37,45 @@ _THINK = (
     'is in that room. Then, in "scores", give'
 )
 _ANSWER = 'In "scores", give'
+_REASON_CHARACTERS = 1000
+Answered = TypeVar("Answered")
+
+
+class Asked(Protocol[Answered]):
+    """Any question. `read` raises a `ValidationError`, or a `LookupError` that says what the reply lacks."""
+
+    @property
+    def subject(self) -> str: ...
+
+    @property
+    def prompt(self) -> str: ...
+
+    @property
+    def repeat(self) -> int: ...
+
+    @property
+    def schema(self) -> dict[str, Any]: ...
+
+    @property
+    def answers(self) -> TypeAdapter[Answered]: ...
+
+    def read(self, text: str) -> Answered: ...
+
+
+def record(fields: dict[str, Any]) -> dict[str, Any]:
+    """The schema of an object with just these fields."""
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+
+@dataclass(frozen=True)
+class Answer:
+    scores: dict[str, float]
+    reasoning: str
+
+
+class _Scores(BaseModel):
+    reasoning: str = ""
+    scores: dict[str, Annotated[float, Field(ge=0, le=TOP_SCORE, strict=True)]]
 
 
 @dataclass(frozen=True)
@@ -47,23 +87,25 @@ class Question:
     prompt: str
     others: tuple[str, ...]  # the classes to be scored
     reasoned: bool
+    answers: ClassVar[TypeAdapter[Answer]] = TypeAdapter(Answer)
+
+    @property
+    def subject(self) -> str:
+        return self.seen
+
+    def read(self, text: str) -> Answer:
+        found = _Scores.model_validate_json(text)
+        if missing := [name for name in self.others if name not in found.scores]:
+            raise LookupError(f"gives no score for {', '.join(missing)}.")
+        return Answer({name: found.scores[name] for name in self.others}, found.reasoning[:_REASON_CHARACTERS])
 
     @property
     def schema(self) -> dict[str, Any]:
-        def record(fields: dict[str, Any]) -> dict[str, Any]:
-            return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
-
         # More servers enforce a list of values than a range, so the range is only for schemas too large for lists.
         listed = len(self.others) * (TOP_SCORE + 1) <= _MOST_ENUM_VALUES
         allowed = {"enum": list(range(TOP_SCORE + 1))} if listed else {"minimum": 0, "maximum": TOP_SCORE}
         scores = record({name: {"type": "integer", **allowed} for name in self.others})
         return record(({"reasoning": {"type": "string"}} if self.reasoned else {}) | {"scores": scores})
-
-
-@dataclass(frozen=True)
-class Answer:
-    scores: dict[str, float]
-    reasoning: str
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,13 @@ disagree on its name, on whether it may pass the model's context, and on whether
 """
 
 import time
-from typing import Annotated
+from collections.abc import Callable
+from typing import Generic
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from dar_core.errors import InputError
-from dar_core.knowledge.questions import TOP_SCORE, Answer, Question
+from dar_core.knowledge.questions import Answered, Asked
 
 SILENCE_S, LONGEST_S = 300, 1800
 _ANSWER_CHARACTERS = 10_000  # besides the class names
@@ -38,13 +39,8 @@ class Completion(BaseModel):
     choices: list[_Choice]
 
 
-class _Scores(BaseModel):
-    reasoning: str = ""
-    scores: dict[str, Annotated[float, Field(ge=0, le=TOP_SCORE, strict=True)]]
-
-
-class Reply:
-    def __init__(self, question: Question) -> None:
+class Reply(Generic[Answered]):
+    def __init__(self, question: Asked[Answered]) -> None:
         self._question = question
         self._content = self._refusal = self._finish_reason = ""
         self._characters = 0
@@ -72,7 +68,7 @@ class Reply:
         if time.monotonic() - self._asked_at > LONGEST_S:
             raise self._error(f"had not ended after {LONGEST_S / 60:g} minutes. Try a faster model.")
 
-    def answer(self) -> Answer:
+    def answer(self, scrubbed: Callable[[str], str]) -> Answered:
         text = self._without_thinking.strip().removeprefix("```json").strip("`")
         if self._refusal or self._finish_reason == "content_filter":
             raise self._error(f"was a refusal: {self._refusal or 'content filter'}")
@@ -81,7 +77,7 @@ class Reply:
         if not text:
             raise self._error("was empty. Run again, or try another model.")
         try:
-            found = _Scores.model_validate_json(text)
+            return self._question.read(scrubbed(text))
         except ValidationError as error:
             if not self._finish_reason:
                 raise self._error("broke off. Run again.") from None
@@ -89,9 +85,8 @@ class Reply:
             raise self._error(
                 f"is not the JSON that was asked for ({problem}). Does the server support JSON schemas?"
             ) from None
-        if missing := [name for name in self._question.others if name not in found.scores]:
-            raise self._error(f"gives no score for {', '.join(missing)}.")
-        return Answer({name: found.scores[name] for name in self._question.others}, found.reasoning)
+        except LookupError as error:
+            raise self._error(str(error)) from None
 
     @property
     def _without_thinking(self) -> str:
@@ -100,4 +95,4 @@ class Reply:
         return "" if not closed and after.lstrip().startswith("<think>") else after
 
     def _error(self, what: str) -> InputError:
-        return InputError(f"The reply about {self._question.seen!r} {what}")
+        return InputError(f"The reply about {self._question.subject!r} {what}")

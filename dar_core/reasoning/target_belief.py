@@ -107,7 +107,9 @@ class TargetBelief:
             there = self.prediction.probs[..., clue.label] * (given.unknown | given.unlabelled)
             density = there / given.vocabulary.thing(clue.label).area_m2
             if not clue.is_it:
-                spread = ndimage.gaussian_filter(density, 0.6 * given.sought.within_m / given.cell_m, mode="constant")
+                spread = ndimage.gaussian_filter(
+                    density, 0.6 * given.sought.word.within_m / given.cell_m, mode="constant"
+                )
                 density = -np.expm1(-spread * reach_m2) / reach_m2
             clues[clue] = score * density
         return clues
@@ -128,7 +130,7 @@ class TargetBelief:
             sources = _with_footing(labels[box] == clue.label, labels[box] == FLOOR)
             metres = travel_times(speed[box], sources, cell_m)[tuple(closest)] + gap
             clues[clue] = np.zeros(labels.shape)
-            clues[clue][box] = score / reach_m2 / (1 + (metres / self.given.sought.within_m) ** 4)
+            clues[clue][box] = score / reach_m2 / (1 + (metres / self.given.sought.word.within_m) ** 4)
         return clues
 
     def _clues(self, seen: bool) -> Iterator[tuple[Clue, float, float]]:
@@ -137,7 +139,11 @@ class TargetBelief:
         for is_it, scores in ((True, target.is_a), (False, target.near)):
             for label, score in scores.items():
                 width, depth, *_ = self.given.vocabulary.thing(label)
-                yield Clue(label, is_it, seen), score, (width + 2 * target.within_m) * (depth + target.within_m)
+                yield (
+                    Clue(label, is_it, seen),
+                    score,
+                    (width + 2 * target.word.within_m) * (depth + target.word.within_m),
+                )
 
     def _chance(self, amount: Field, cell_m: float) -> Field:
         return np.asarray((amount * self.given.sought.area_m2 / cell_m**2).clip(0, 1), np.float32)

@@ -16,8 +16,8 @@ class Target:
     name: str
     is_a: dict[int, float]
     near: dict[int, float]
-    within_m: float
     label: int | None  # on a map that has a class for it, so that seen ground shows whether it is there
+    word: Word
     lexicon: Lexicon
 
     @classmethod
@@ -28,9 +28,9 @@ class Target:
             {lexicon.vocabulary.label(name): score for name, score in scores.items()}
             for scores in (word.is_a, word.near)
         )
-        own = (n for n, name in enumerate(on_map.objects, FIRST_OBJECT) if _is_called(word, name, lexicon))
+        own = (n for n, name in enumerate(on_map.objects, FIRST_OBJECT) if lexicon.same(word, name))
         label = on_map.find(text) or next(own, None)
-        return cls(on_map.classes[label] if label else word.name, is_a, near, word.within_m, label, lexicon)
+        return cls(on_map.classes[label] if label else word.name, is_a, near, label, word, lexicon)
 
     @property
     def is_class(self) -> bool:
@@ -58,14 +58,17 @@ class Target:
         """Of a typical piece."""
         return Vocabulary.of(self.name).thing(FIRST_OBJECT).area_m2
 
+    @property
+    def notes(self) -> list[str]:
+        """That a language model was asked, if one was."""
+        return (
+            [] if self.lexicon.find(self.word.name) else [f"The row for {self.word.name!r} is new. {self.word.source}"]
+        )
+
     def is_called(self, name: str) -> bool:
         """Whether this is one of its names, as a scene's category or a list of things may spell it."""
-        return _is_called(self.lexicon.word(self.name), name, self.lexicon)
+        return self.lexicon.same(self.word, name)
 
     def doing(self, singular: str, plural: str) -> str:
         """The start of a sentence, as in "The keys are"."""
         return f"The {self.name} {plural if is_plural(self.name) else singular}"
-
-
-def _is_called(word: Word, name: str, lexicon: Lexicon) -> bool:
-    return (other := lexicon.find(name)) is not None and other.name == word.name
