@@ -8,6 +8,8 @@ from dar_core.drawable import Drawable
 if TYPE_CHECKING:
     from dar_core.diffusion.sampler import Transition
     from dar_core.errors import InputError
+    from dar_core.knowledge.lexicon import UnknownWord
+    from dar_core.knowledge.words import Word
     from dar_core.maps.semantic_map import SemanticMap
     from dar_core.navigation.episode import run_episode
     from dar_core.navigation.policies import make_policy
@@ -36,6 +38,8 @@ __all__ = [
     "Simulator",
     "Situation",
     "Transition",
+    "UnknownWord",
+    "Word",
     "make_policy",
     "run_episode",
 ]
@@ -50,6 +54,8 @@ _MODULES = {
     "run_episode": "navigation.episode",
     "Simulator": "worlds.simulator",
     "InputError": "errors",
+    "UnknownWord": "knowledge.lexicon",
+    "Word": "knowledge.words",
     "Reasoner": "reasoning.reasoner",
     "Result": "reasoning.result",
     "SemanticMap": "maps.semantic_map",

@@ -36,6 +36,11 @@ class Word:
                 f"{self.name} has within_m {self.within_m:g}, but that runs from {WITHIN_M[0]:g} to {WITHIN_M[1]:g}."
             )
 
+    def __str__(self) -> str:
+        is_a, near = (", ".join(f"{name} {score:g}" for name, score in each.items()) for each in (self.is_a, self.near))
+        parts = [f"is {is_a}"] * bool(is_a) + [f"within {self.within_m:g} m of {near}"] * bool(near)
+        return f"{self.name}: {'; '.join(parts) or 'may be anywhere'}. {self.source}".strip()
+
     @classmethod
     def from_fields(cls, name: str, fields: Mapping[str, Any], source: str = "") -> "Word":
         if strangers := fields.keys() - {"is", "near", "within_m", "also", "source"}:

@@ -18,7 +18,8 @@ from dar_core.evaluation.measures.predictions import (
 )
 from dar_core.homes.generator import generate_home
 from dar_core.knowledge.defaults import shipped_matrices
-from dar_core.knowledge.extraction import Extraction
+from dar_core.knowledge.extraction import Answers, Extraction
+from dar_core.knowledge.lexicon import Adviser, Lexicon, UnknownWord, configured_adviser
 from dar_core.knowledge.llm import Llm
 from dar_core.knowledge.matrix import RELATIONS, KnowledgeMatrix
 from dar_core.knowledge.prediction import FrontierPrediction, predict
@@ -44,7 +45,11 @@ class KnowledgeTab(Tab):
         shelf = {"Starting matrix": self.services.reasoner.matrix}
         if counted := shipped_matrices(self.vocabulary).get("Counted"):
             shelf["Counted from homes"] = counted
-        return {"shelf": {name: matrix.fields for name, matrix in shelf.items()}, "relations": RELATIONS}
+        return {
+            "shelf": {name: matrix.fields for name, matrix in shelf.items()},
+            "relations": RELATIONS,
+            "names": list(Lexicon(self.vocabulary).names),
+        }
 
     @call
     def explain(
@@ -97,6 +102,25 @@ class KnowledgeTab(Tab):
     def example(self, job: Job, index: int, walking: bool) -> Json:
         probe = _probes(job, self.vocabulary, walking)[index]
         return message("example", sheet=pack_sheet(probe.seen, probe.home), place=probe.seen.to_global(probe.place))
+
+    @call
+    def word(self, job: Job, matrix: Json, text: str, llm: Json | None) -> Json:
+        """What was typed, as a row. With `llm`, a word that has none is put to that model, or to the environment's."""
+        lexicon = Lexicon(self.vocabulary, self.services.matrix(matrix).words, self._adviser(job, llm))
+        try:
+            word = lexicon.word(text)
+        except UnknownWord as unknown:
+            return message("word", name=unknown.word, row=None, closest=unknown.closest, learned=False)
+        return message("word", name=word.name, row=word.fields, closest=[], learned=not lexicon.find(text))
+
+    def _adviser(self, job: Job, llm: Json | None) -> Adviser | None:
+        if llm is None or self.services.hosting.public:
+            return None
+        if not llm.get("model", "").strip():
+            return configured_adviser()
+        return lambda name, classes: Answers(Llm.at(llm["model"], llm.get("address", ""), llm.get("key", ""))).word(
+            name, classes, stop=lambda: not job.wanted()
+        )
 
     @call
     def open(self, job: Job) -> Json:

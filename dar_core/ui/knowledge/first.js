@@ -9,6 +9,7 @@ export const FIRST = {
     page: "matrix",
     relation: "fused",
     against: "",
+    word: "",
     walking: false,
     zeroed: true,
     truth: false,

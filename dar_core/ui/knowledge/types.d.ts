@@ -12,6 +12,7 @@ import type {
   Relation,
   RunRequest,
   Sheet,
+  WordFields,
 } from "../shared/messages.d.ts";
 import type { Steps } from "../shared/shapes.d.ts";
 
@@ -43,6 +44,10 @@ export type Calls = {
     Message<"survey", Survey>,
   ];
   "knowledge/example": [{ index: number; walking: boolean }, Message<"example", { sheet: Packed<Sheet>; place: Cell }>];
+  "knowledge/word": [
+    { matrix: MatrixFields; text: string; llm: object | null },
+    Message<"word", { name: string; row: WordFields | null; closest: string[]; learned: boolean }>,
+  ];
   "knowledge/open": [Nothing, MatrixMessage];
   "knowledge/save": [{ matrix: MatrixFields; ending: string }, FileMessage];
   "knowledge/extract": [
@@ -52,7 +57,7 @@ export type Calls = {
 };
 
 /** From `constants` in calls.py. */
-export type Constants = { shelf: Record<string, MatrixFields>; relations: Relation[] };
+export type Constants = { shelf: Record<string, MatrixFields>; relations: Relation[]; names: string[] };
 
 /** `first.js` has the first values. */
 export type TabState = {
@@ -62,6 +67,7 @@ export type TabState = {
     page: string;
     relation: Relation | "fused";
     against: string;
+    word: string;
     walking: boolean;
     zeroed: boolean;
     truth: boolean;

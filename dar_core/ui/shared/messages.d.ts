@@ -33,7 +33,17 @@ export type Sheet = {
 export type WholeHome = { cellM: number; classes: string[]; truth: Grid; opaque: Grid };
 export type Scores = Record<string, Record<string, number>>;
 export type Relation = "semantic" | "spatial";
-export type MatrixFields = Record<Relation, Scores> & { source: string; spatial_weight: number; classes: string[] };
+export type WordFields = Record<"is" | "near", Record<string, number>> & {
+  within_m: number;
+  also: string[];
+  source: string;
+};
+export type MatrixFields = Record<Relation, Scores> & {
+  source: string;
+  spatial_weight: number;
+  classes: string[];
+  words?: Record<string, WordFields>;
+};
 
 export type Frontier = { position: Cell; cells: Cell[]; predicted?: string | null };
 export type Result = {
