@@ -4,13 +4,14 @@ import gzip
 import json
 
 import numpy as np
+import shapely
 import trimesh
 from PIL import Image
-from scipy import ndimage
 
-from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, WALL
-from dar_core.worlds.habitat.export import _episodes, _mesh, _rectangles, _unlit
-from dar_core.worlds.solids import CEILING, CEILING_M, Solids
+from dar_core.worlds.habitat.export import _episodes, _inset, _unlit
+from dar_core.worlds.meshes import mesh_of
+from dar_core.worlds.parts import CEILING_M, Part
+from dar_core.worlds.solids import Solids
 
 Z_UP = trimesh.transformations.rotation_matrix(np.pi / 2, [1, 0, 0])  # as scans are stored
 GOAL_NAMES = {"couch": "sofa", "potted plant": "plant", "tv": "tv_monitor"}
@@ -96,24 +97,11 @@ _PLY_FRAME = {"semantic_up": [0, 1, 0], "semantic_front": [0, 0, -1]}
 def _parts(home):
     """(category, mesh) for each object, after the walls, floor and ceiling."""
     solids = Solids.of(home)
-
-    def raised(mask, kind):
-        corners = np.array(list(_rectangles(mask))) * home.cell_m
-        boxes = [[[left, 0, top], [right, solids.heights[kind], bottom]] for top, left, bottom, right in corners]
-        return _mesh(boxes, solids.colours[kind])
-
-    depth, width = np.multiply(home.shape, home.cell_m)
-    parts = [
-        ("wall", _mesh([[[0, level, 0], [width, level + 0.1, depth]]], solids.colours[kind]))
-        for kind, level in ((FLOOR, -0.1), (CEILING, CEILING_M))
-    ]
-    for kind in np.unique(solids.kinds[solids.kinds >= WALL]):
-        if FIRST_OBJECT <= kind < len(home.vocabulary):
-            pieces, count = ndimage.label(solids.kinds == kind)
-            parts += [(home.vocabulary.classes[kind], raised(pieces == n + 1, kind)) for n in range(count)]
-        else:
-            parts.append(("wall", raised(solids.kinds == kind, kind)))
-    return parts
+    interior, floor = solids.interior, shapely.box(0, 0, *solids.interior.extent_m)
+    slabs = [Part(floor, level, level + 0.1, (200, 180, 150)) for level in (-0.1, CEILING_M)]
+    pieces = [("wall", [*slabs, interior.walls])]
+    pieces += [(home.vocabulary.classes[each.label], each.parts) for each in solids.objects]
+    return [(category, mesh_of([_inset(part, 2e-4) for part in parts])) for category, parts in pieces]
 
 
 def _numbered(parts):

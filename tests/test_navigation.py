@@ -32,9 +32,9 @@ def episode(reasoner, flat, name, watched=False, **options):
 
 
 def assert_overlays(snapshot, home):
-    """No mirror, turn or offset: floor on floor, and each object within a cell of its true place."""
+    """No mirror, turn or offset: floor on floor (or under a table), and each object within a cell of its place."""
     mapped = snapshot.seen.aligned_with(home).labels
-    assert (mapped == FLOOR).sum() > 3000 and (home.labels[mapped == FLOOR] == FLOOR).mean() > 0.99
+    assert (mapped == FLOOR).sum() > 3000 and (home.labels[mapped == FLOOR] == FLOOR).mean() > 0.98
     objects = [label for label in np.unique(mapped) if FIRST_OBJECT <= label < UNKNOWN]
     assert np.concatenate([grow(home.labels == label)[mapped == label] for label in objects]).mean() > 0.98
     assert grow(home.labels != FLOOR)[mapped == WALL].mean() > 0.97

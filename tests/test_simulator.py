@@ -24,10 +24,12 @@ def hall():
 def test_depth_and_labels_match_the_geometry(hall):
     seen = Simulator(hall, "bed", (42, 70), heading_deg=90).reset()
     focal, to_bed = 160 / math.tan(math.radians(39.5)), (130 - 70.5) * 0.05
-    assert seen.depth[100, 160] == pytest.approx((162 - 70.5) * 0.05, abs=1e-3)
+    assert seen.depth[80, 160] == pytest.approx((162 - 70.5) * 0.05, abs=1e-3)
     assert seen.depth[239, 160] == pytest.approx(0.88 * focal / 119.5, abs=1e-3) and seen.labels[239, 160] == FLOOR
     face = np.flatnonzero(np.isclose(seen.depth[:, 160], to_bed, atol=1e-3))
-    assert len(face) == pytest.approx(0.55 / to_bed * focal, abs=1) and (seen.labels[face, 160] == BED).all()
+    assert (
+        len(face) == pytest.approx(0.18 / to_bed * focal, abs=1) and (seen.labels[face, 160] == BED).all()
+    )  # its frame
 
 
 def test_what_is_on_the_left_of_the_map_is_on_the_left_of_the_image(hall):
@@ -38,7 +40,7 @@ def test_what_is_on_the_left_of_the_map_is_on_the_left_of_the_image(hall):
 def test_shading_changes_nothing_that_the_agent_uses(hall):
     plain, shaded = (Simulator(hall, "bed", (20, 20), 70, shaded=flag).reset() for flag in (False, True))
     assert np.array_equal(plain.depth, shaded.depth) and plain.colour is None and shaded.colour.std() > 10
-    assert np.array_equal(plain.labels[plain.depth < 5], shaded.labels[plain.depth < 5])
+    assert np.array_equal(plain.labels, shaded.labels)
 
 
 def test_a_wall_stops_the_agent_without_sliding(hall):

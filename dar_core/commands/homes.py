@@ -41,6 +41,10 @@ def homes(
         bool, Option("--habitat", help="Also export each home as a Habitat scene with episodes.")
     ] = False,
     episodes: Annotated[int, Option(min=1, help="Episodes in each Habitat scene.")] = 10,
+    models: Annotated[
+        Path | None,
+        Option(exists=True, file_okay=False, help="Furnish each Habitat scene with this folder's meshes: bed.glb, ..."),
+    ] = None,
     layout: Layout = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -59,21 +63,26 @@ def homes(
     from dar_core.maps.vocabulary import Vocabulary
     from dar_core.worlds.goal_geometry import random_starts
     from dar_core.worlds.habitat.export import export_home
+    from dar_core.worlds.habitat.models import Models
     from dar_core.worlds.habitat.world import CLEARANCE_M
 
     if (source and (plans or area)) or (plans and area):
         raise InputError("Give only one of --from, --plans and --area.")
+    if models and not habitat:
+        raise InputError("--models furnishes Habitat scenes, so it needs --habitat.")
+    meshes = Models(models) if models else None
     vocabulary = Vocabulary.parse(classes)
     plan_files = sorted(plans.glob("*.npz")) if plans else []
     if plans and not plan_files:
         raise InputError(f"{plans} has no .npz plans.")
     given = [MapFile.read(path, vocabulary, layout=layout) for path in source or ()]
     names = [path.stem for path in source] if source else [f"home-{seed}-{index:04d}" for index in range(count)]
-    inputs = [*plan_files, *(path for each in given for path in each.sources)]
+    inputs = [*plan_files, *(path for each in given for path in each.sources), *(meshes.files if meshes else ())]
     # A home is this command's to replace only if it would be made in the same way again.
     making = {
         "--area": area,
         "--plans": plans and file_digest(*plan_files),
+        "--models": meshes and file_digest(*meshes.files),
         "--classes": classes != "gibson" and classes,
     }
     making |= {"--scanned --seed": scanned and str(seed)}
@@ -101,7 +110,8 @@ def homes(
                 cut = views.walked_view if view is Visibility.walk else views.patch_view
                 cut(rng, home, share).save(draft.with_name(f"{name}-seen.npz"))
             if habitat:
-                export_home(home, random_starts(rng, home, episodes, CLEARANCE_M), draft.with_name(name), name)
+                starts = random_starts(rng, home, episodes, CLEARANCE_M)
+                export_home(home, starts, draft.with_name(name), name, meshes)
             if path.exists() and file_digest(path) != file_digest(draft):  # what was made from the old home is stale
                 outputs.claim(path)
                 for old in (out / f"{name}-seen.npz", *(out / name).glob("*")):
@@ -112,4 +122,9 @@ def homes(
     if sheet:
         with pictures.writing(sheet) as draft:
             sheets.sheet(shown, min(_SHEET_COLUMNS, len(names))).save(draft)
+    if meshes and meshes.unused:
+        print(
+            f"These homes hold nothing called {', '.join(meshes.unused)}, so those models were not used.",
+            file=sys.stderr,
+        )
     print(f"Wrote {len(names)} homes to {out}.")

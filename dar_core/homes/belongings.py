@@ -88,7 +88,7 @@ class _Placer:
             for number, around in enumerate(ndimage.find_objects(groups), 1):
                 left = groups[around] == number
                 while (left & own[around]).any():
-                    within = _largest_rectangle(left)
+                    within = _thickest_rectangle(left)
                     left[within], box = False, _inside(around, within)
                     short_m, long_m = sorted(side * home.cell_m for side in own[box].shape)
                     if short_m < _NARROWEST_M:
@@ -219,13 +219,13 @@ def _ends(box: Box, length: int) -> list[Box]:
     return [(end, cols) if along is rows else (rows, end) for end in ends]
 
 
-def _largest_rectangle(mask: Mask) -> Box:
-    best, found = 0, (slice(0, 0), slice(0, 0))
+def _thickest_rectangle(mask: Mask) -> Box:
+    best, found = [0, 0], (slice(0, 0), slice(0, 0))
     changes = [0, *np.flatnonzero((mask[1:] != mask[:-1]).any(axis=1)) + 1, len(mask)]
     for number, top in enumerate(changes):
         for bottom in changes[number + 1 :]:
             runs = np.flatnonzero(np.diff(mask[top:bottom].all(axis=0), prepend=False, append=False)).reshape(-1, 2)
             for left, right in runs:
-                if (area := (bottom - top) * (right - left)) > best:
-                    best, found = area, (slice(top, bottom), slice(left, right))
+                if (sides := sorted((bottom - top, right - left))) > best:
+                    best, found = sides, (slice(top, bottom), slice(left, right))
     return found

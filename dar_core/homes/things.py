@@ -49,6 +49,7 @@ def with_class(home: SemanticMap, name: str) -> SemanticMap:
     vocabulary = home.vocabulary
     if vocabulary.find(name) is None:
         vocabulary = Vocabulary((*vocabulary.classes, things[0].name))
-    cells = np.logical_or.reduce([thing_cells(home, thing) for thing in things])
-    labels = np.where(cells, np.uint8(vocabulary.label(name)), home.labels)
+    labels = home.labels.copy()
+    for thing in things:
+        labels[thing_cells(home, thing)] = vocabulary.label(name)
     return replace(home, labels=labels, opaque=home.blocks_view, vocabulary=vocabulary)

@@ -23,7 +23,7 @@ def as_mapped(
     rng: Generator, home: SemanticMap, walk: Sequence[SemanticMap], stops: Sequence[int]
 ) -> Iterator[SemanticMap]:
     """The map, on the home's grid, at each of the `stops` (in rising order) along a walk. Cells must be 5 cm."""
-    renderer, mapper = Renderer(Solids.of(home), home.cell_m, _IMAGE), Mapper(home.vocabulary)
+    renderer, mapper = Renderer(Solids.of(home), _IMAGE), Mapper(home.vocabulary)
     places = np.array([view.position for view in walk]) + 0.5
 
     def look(place: np.ndarray, heading: float) -> None:

@@ -8,12 +8,11 @@ import numpy as np
 from dar_core.maps.grid import Cell, Field
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.planning.marching import descend
+from dar_core.worlds.camera import Camera
 from dar_core.worlds.faults import Faults, FaultySensors
 from dar_core.worlds.goal_geometry import GoalGeometry
 from dar_core.worlds.renderer import Renderer
-from dar_core.worlds.solids import Solids
 from dar_core.worlds.world import (
-    DEPTH_RANGE_M,
     RADIUS_M,
     STEP_M,
     SUCCESS_M,
@@ -58,7 +57,7 @@ class Simulator:
         way = np.add(descend(geometry.remaining_m, self.start), 0.5) * geometry.home.cell_m
         self._way = [(down, across) for down, across in way.tolist()]
         self._first = self.true_pose = Pose(down, across, math.radians(heading_deg))
-        self._renderer = Renderer(Solids.of(geometry.home), geometry.home.cell_m)
+        self._renderer = Renderer.of(geometry.home)
         self._faults, self._seed, self._shaded = faults or Faults(), seed, shaded
 
     def reset(self) -> Observation:
@@ -94,7 +93,7 @@ class Simulator:
 
     def _observe(self) -> Observation:
         view = self._renderer.render(self.true_pose, self._shaded)
-        near, far = DEPTH_RANGE_M
+        near, far = Camera.depth_range_m
         self._in_view = bool(((view.labels == self._geometry.label) & (view.depth < far)).any())
         sensed = self._sensors(Observation(view.colour, view.depth, view.labels, self.true_pose))
         depth = np.where(view.depth >= far, np.float32(far), sensed.depth.clip(max=far) * (view.depth >= near))

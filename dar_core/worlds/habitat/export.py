@@ -6,49 +6,49 @@ Habitat's x runs along the map's columns, its z along the rows, and its y up.
 import gzip
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import shapely
 import trimesh
+from PIL import Image
 
-from dar_core.maps.grid import Mask, cells_of
+from dar_core.maps.grid import cells_of
 from dar_core.maps.semantic_map import SemanticMap
-from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, WALL
+from dar_core.maps.vocabulary import WALL
 from dar_core.worlds.goal_geometry import Start
 from dar_core.worlds.habitat.episodes import HOME_KEY
-from dar_core.worlds.solids import CEILING, CEILING_M, LOW, Solids
+from dar_core.worlds.habitat.models import Models
+from dar_core.worlds.interior import CEILING_COLOUR, Interior
+from dar_core.worlds.meshes import mesh_of
+from dar_core.worlds.parts import CEILING_M, Part
+from dar_core.worlds.solids import Solids
 
 _SLAB_M = 0.1
 _MESH_M = 0.1  # the navigation mesh lies this far above the floor, and view points must lie on it
 # A face that lay exactly on a cell's edge would fill the next voxel too, and narrow each doorway in the mesh.
-_INSET_M = np.array([2e-4, 0, 2e-4])
-_FACE_LIGHT = np.array([0.96, 1.0, 0.85])  # baked in, by the axis that a face looks along
-_UNIT = trimesh.creation.box(bounds=[[0, 0, 0], [1, 1, 1]])
+_INSET_M = 2e-4
+_PRECEDENCE_M = 3e-3  # an object's earlier parts are up to this much smaller, or faces in one plane would flicker
+_FLOOR_PIXELS, _FINEST_PIXEL_M = 1536, 0.007
 
 
-def export_home(home: SemanticMap, starts: Sequence[Start], folder: Path, name: str) -> Path:
+def export_home(
+    home: SemanticMap, starts: Sequence[Start], folder: Path, name: str, models: Models | None = None
+) -> Path:
     """Write the scene into `folder`, and return its episode file. Each object's semantic id is its label."""
     folder.mkdir(parents=True, exist_ok=True)
     solids = Solids.of(home)
-    height, width = np.multiply(home.shape, home.cell_m)
-
-    def columns(kind: int) -> trimesh.Trimesh:
-        boxes = [
-            [
-                [left * home.cell_m, 0, top * home.cell_m],
-                [right * home.cell_m, solids.heights[kind], bottom * home.cell_m],
-            ]
-            for top, left, bottom, right in _rectangles(solids.kinds == kind)
-        ]
-        return _mesh(boxes, solids.colours[kind])
+    interior = solids.interior
 
     def write(file: str, fields: dict[str, Any]) -> None:
         (folder / file).write_text(json.dumps(fields, indent=1), encoding="utf-8")
 
-    def asset(stem: str, kind: str, mesh: Any, **fields: Any) -> None:
-        mesh.export(folder / f"{stem}.glb", tree_postprocessor=_unlit)
+    def asset(stem: str, kind: str, meshes: list[trimesh.Trimesh], **fields: Any) -> None:
+        trimesh.Scene(meshes).export(folder / f"{stem}.glb", tree_postprocessor=_unlit)
         common = {
             "render_asset": f"{stem}.glb",
             "up": [0, 1, 0],
@@ -58,19 +58,27 @@ def export_home(home: SemanticMap, starts: Sequence[Start], folder: Path, name: 
         }
         write(f"{stem}.{kind}_config.json", common | fields)
 
-    present = np.unique(solids.kinds).tolist()
-    slabs = [
-        _mesh(
-            [np.array([[0, level, 0], [width, level + _SLAB_M, height]]) + np.outer([-1, 1], _INSET_M)],
-            solids.colours[kind],
-        )
-        for kind, level in ((FLOOR, -_SLAB_M), (CEILING, CEILING_M))
-    ]
-    asset(f"{name}-stage", "stage", trimesh.util.concatenate(slabs + [columns(k) for k in (WALL, LOW) if k in present]))
+    # Trim is no obstacle, so it goes into objects of its own, which the navigation mesh leaves out.
+    parts: dict[tuple[str, int], list[Part]] = defaultdict(list)
+    meshes: dict[tuple[str, int], list[trimesh.Trimesh]] = defaultdict(list)
+    for solid in solids.objects:
+        if models and (own := models.furnish(solid.name, solid.shape, solid.height_m)):
+            meshes["object", solid.label] += own
+            continue
+        for rank, part in enumerate(solid.dressed):
+            inset_m = _INSET_M + _PRECEDENCE_M * (1 - (rank + 1) / len(solid.dressed))
+            parts["trim" if part.trim else "object", solid.label].append(part if part.trim else _inset(part, inset_m))
+    for key, own_parts in parts.items():
+        meshes[key].append(mesh_of(own_parts))
+    meshes["trim", WALL].append(mesh_of(interior.trim, interior.wall_light))
+    shell = mesh_of([_inset(part, _INSET_M) for part in (interior.walls, *interior.lintels)], interior.wall_light)
+    ceiling = Part(shapely.box(0, 0, *interior.extent_m), CEILING_M - 0.01, CEILING_M + _SLAB_M, CEILING_COLOUR)
+    asset(f"{name}-stage", "stage", [shell, mesh_of([replace(ceiling, glows=True)]), _floor(interior)])
     instances = []
-    for label in (kind for kind in present if FIRST_OBJECT <= kind < LOW):
-        asset(stem := f"{name}-object-{label}", "object", columns(label), semantic_id=label, COM=[0, 0, 0])
-        instances.append({"template_name": stem, "motion_type": "STATIC", "translation": [0, 0, 0]})
+    for (kind, label), own in sorted(meshes.items()):
+        asset(stem := f"{name}-{kind}-{label}", "object", own, semantic_id=label, COM=[0, 0, 0])
+        motion = "KINEMATIC" if kind == "trim" else "STATIC"
+        instances.append({"template_name": stem, "motion_type": motion, "translation": [0, 0, 0]})
     scene, dataset = f"{name}.scene_instance.json", f"{name}.scene_dataset_config.json"
     stage = {"template_name": f"{name}-stage"}
     write(scene, {"stage_instance": stage, "object_instances": instances, "translation_origin": "asset_local"})
@@ -124,30 +132,29 @@ def _point(cell: Any, cell_m: float) -> list[float]:
     return [round(float(cell[1] + 0.5) * cell_m, 4), _MESH_M, round(float(cell[0] + 0.5) * cell_m, 4)]
 
 
-def _mesh(boxes: list[Any], colour: np.ndarray) -> trimesh.Trimesh:
-    """Boxes, each as its low and high corner, with every triangle shaded by the way that it faces."""
-    low, high = np.array(boxes, float).transpose(1, 0, 2)
-    low, high = low + _INSET_M, high - _INSET_M
-    vertices = (low[:, None] + (high - low)[:, None] * _UNIT.triangles.reshape(-1, 3)).reshape(-1, 3)
-    light = np.tile(_FACE_LIGHT[np.abs(_UNIT.face_normals).argmax(axis=1)].repeat(3), len(boxes))
-    colours = (light[:, None] * colour).astype(np.uint8)
-    return trimesh.Trimesh(vertices, np.arange(len(vertices)).reshape(-1, 3), vertex_colors=colours, process=False)
+def _inset(part: Part, metres: float) -> Part:
+    return replace(part, outline=part.outline.buffer(-metres, join_style=2), high_m=part.high_m - metres)
+
+
+def _floor(interior: Interior) -> trimesh.Trimesh:
+    """A slab, with a picture of the whole floor on it."""
+    (height, width), pixel_m = interior.extent_m, max(interior.extent_m.max() / _FLOOR_PIXELS, _FINEST_PIXEL_M)
+    down, across = (np.arange(pixel_m / 2, side, pixel_m, dtype=np.float32) for side in (height, width))
+    picture = Image.fromarray(interior.floor_colours(*np.meshgrid(down, across, indexing="ij"))[..., :3])
+    picture.format = "JPEG"
+    slab = trimesh.creation.box(bounds=[[0, -_SLAB_M, 0], [width, 0, height]])
+    uv = slab.vertices[:, [0, 2]] / (width, -height) + (0, 1)
+    slab.visual = trimesh.visual.TextureVisuals(uv, trimesh.visual.material.PBRMaterial(baseColorTexture=picture))
+    return slab
 
 
 def _unlit(gltf: dict[str, Any]) -> None:
-    """Give every mesh a white material, or Habitat tints the vertex colours with its own default."""
-    gltf["materials"] = [{"pbrMetallicRoughness": {"metallicFactor": 0}, "extensions": {"KHR_materials_unlit": {}}}]
+    """Light is baked in. A mesh with no material gets a white one, or Habitat tints it with its own default."""
+    materials = gltf.setdefault("materials", [])
+    materials.append({"pbrMetallicRoughness": {"metallicFactor": 0}})
+    for material in materials:
+        material["extensions"] = {"KHR_materials_unlit": {}}
     gltf["extensionsUsed"] = ["KHR_materials_unlit"]
     for mesh in gltf["meshes"]:
         for primitive in mesh["primitives"]:
-            primitive["material"] = 0
-
-
-def _rectangles(mask: Mask) -> Iterator[tuple[int, int, int, int]]:
-    """Cover a mask with (top, left, bottom, right): each run in a row, carried down for as long as it repeats."""
-    began: dict[tuple[int, int], int] = {}
-    for row, cells in enumerate(np.pad(mask, ((0, 1), (1, 1)))):
-        runs = {(left, right) for left, right in np.flatnonzero(np.diff(cells)).reshape(-1, 2).tolist()}
-        for left, right in sorted(began.keys() - runs):
-            yield began.pop((left, right)), left, row, right
-        began |= dict.fromkeys(runs - began.keys(), row)
+            primitive.setdefault("material", len(materials) - 1)
