@@ -7,6 +7,7 @@ from dar_core.drawable import Drawable
 
 if TYPE_CHECKING:
     from dar_core.diffusion.sampler import Transition
+    from dar_core.drawing.saving import save_figure
     from dar_core.errors import InputError
     from dar_core.knowledge.lexicon import UnknownWord
     from dar_core.knowledge.words import Word
@@ -42,6 +43,7 @@ __all__ = [
     "Word",
     "make_policy",
     "run_episode",
+    "save_figure",
 ]
 
 _MODULES = {
@@ -52,6 +54,7 @@ _MODULES = {
     "Transition": "diffusion.sampler",
     "make_policy": "navigation.policies",
     "run_episode": "navigation.episode",
+    "save_figure": "drawing.saving",
     "Simulator": "worlds.simulator",
     "InputError": "errors",
     "UnknownWord": "knowledge.lexicon",
@@ -61,7 +64,7 @@ _MODULES = {
     "SemanticMap": "maps.semantic_map",
     "Settings": "reasoning.settings",
 }
-Drawable.as_png = lambda thing: import_module("dar_core.drawing.notebook").as_png(thing)
+Drawable.as_png = lambda thing: import_module("dar_core.drawing.saving").as_png(thing)
 
 
 def __getattr__(name: str) -> Any:

@@ -11,6 +11,7 @@ from dar_core.commands.bench.maps import maps
 from dar_core.commands.bench.navigation import navigation
 from dar_core.commands.bench.page import page
 from dar_core.commands.bench.speed import speed
+from dar_core.commands.figure import figure
 from dar_core.commands.homes import homes
 from dar_core.commands.imagine import imagine
 from dar_core.commands.knowledge import knowledge
@@ -30,6 +31,7 @@ for command in (app, imagine, navigate, knowledge, homes, train):
 bench = typer.Typer(help="Measure it.", no_args_is_help=True)
 for benchmark in (maps, navigation, biases, knowledge_benchmark.knowledge, speed, page):
     bench.command()(benchmark)
+dar.add_typer(figure, name="figure")
 dar.add_typer(bench, name="bench")
 
 

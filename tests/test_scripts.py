@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from pydantic.alias_generators import to_camel
 
+from dar_core.ui.drawing.calls import DrawingCalls
 from dar_core.ui.page import TABS, constants
 from dar_core.ui.routes import FOLDER
 from dar_core.ui.tabs import Services
@@ -30,6 +31,7 @@ def test_the_pure_parts_pass_their_unit_tests(tabs, tmp_path):
 
 
 def test_every_call_and_its_fields_are_declared_to_the_scripts(tabs):
+    tabs = [*tabs, DrawingCalls(tabs[0].services)]
     types = "".join((FOLDER / tab.name / "types.d.ts").read_text(encoding="utf-8") for tab in tabs)
     declared = dict(re.findall(r'"(\w+/\w+)": \[(.*?)\];$', types, re.DOTALL | re.MULTILINE))
     calls = {name: call for tab in tabs for name, call in tab.calls().items()}
@@ -42,4 +44,4 @@ def test_every_call_and_its_fields_are_declared_to_the_scripts(tabs):
 def test_no_tab_reaches_into_another(tabs):
     for tab in tabs:
         text = "".join(path.read_text(encoding="utf-8") for path in (FOLDER / tab.name).glob("*.js"))
-        assert set(re.findall(r'"\.\./(\w+)/', text)) == {"shared"} and "document." not in text
+        assert set(re.findall(r'"\.\./(\w+)/', text)) - {"drawing"} == {"shared"} and "document." not in text

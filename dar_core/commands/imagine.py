@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from dar_core.commands.figure_options import FIGURES, Caption, Layers, Legend, Look, LookName
 from dar_core.commands.options import (
     AsJson,
     CellSize,
@@ -32,11 +33,18 @@ from dar_core.outputs import Outputs
 
 def imagine(
     map_file: Annotated[Path, Argument(metavar="MAP", help="Ours, SemExp's, PONI's, a ROS .yaml, or a PNG.")],
-    target: Annotated[str | None, Option(help="The class to look for, such as toilet.")] = None,
+    target: Annotated[str | None, Option(help="What to look for, such as toilet or towel.")] = None,
     out: Annotated[
         Path | None,
-        Option(help="A .png picture, or the completed map: .npz, .npy, .yaml for ROS, .pt or .poni.npy for PONI."),
+        Option(
+            help="A figure (.svg, .pdf or .png), or the completed map: .npz, .npy, .yaml for ROS, .pt or .poni.npy "
+            "for PONI."
+        ),
     ] = None,
+    layers: Layers = None,
+    look: Look = LookName.plan,
+    legend: Legend = True,
+    caption: Caption = None,
     animation: Annotated[Path | None, Option(help="A .gif of the denoising.")] = None,
     position: Annotated[str | None, Option(metavar="ROW,COL", help="The agent's cell. Default: the map's.")] = None,
     position_m: Annotated[
@@ -68,6 +76,8 @@ def imagine(
     overwrite: Overwrite = False,
 ) -> None:
     """Complete a partly seen map, and choose where to look for the target."""
+    from dar_core.drawing.panels import checked_layers
+    from dar_core.drawing.saving import check_figure, save_figure
     from dar_core.maps.formats import ros
     from dar_core.maps.formats.files import WRITERS
     from dar_core.maps.map_file import MapFile
@@ -79,10 +89,16 @@ def imagine(
     if not as_json:
         print(understood, file=sys.stderr)
     outputs = Outputs("imagine", [*opened.sources, settings, *model_files(checkpoint, matrix)], overwrite)
-    outputs.claim(out, *WRITERS)
+    outputs.claim(out, *dict.fromkeys((*FIGURES, *WRITERS)))
     outputs.claim(out.with_suffix(".pgm") if out and out.suffix.lower() in ros.SUFFIXES else None)
     outputs.claim(animation, ".gif")
     outputs.claim(save_settings, ".json")
+    is_figure, shown = bool(out and out.suffix.lower() in FIGURES), checked_layers(layers)
+    if not is_figure and (layers or caption or not legend or look is not LookName.plan):
+        raise InputError(
+            "--layers, --look, --no-legend and --caption are for a figure. Give --out a .svg, .pdf or .png."
+        )
+    check_figure(1, caption or "")
     if (settings and preset) or (position and position_m):
         raise InputError("Give --settings or --preset, and --position or --position-m, but not both of either.")
     saved = (
@@ -101,8 +117,7 @@ def imagine(
     }
     chosen = saved.settings.changed({name: value for name, value in given.items() if value is not None})
     if not (target := target or saved.target):
-        raise InputError(f"Give --target, one of: {', '.join(seen.vocabulary.objects)}.")
-    seen.vocabulary.label(target)
+        raise InputError(f"Give --target: a word such as towel, or one of {', '.join(seen.vocabulary.objects)}.")
     asked = seen.cell_at(*parse_point(position_m)) if position_m else parse_cell(position) if position else None
     start, note = (asked, None) if asked else saved.position_on(seen)
     seen = replace(seen, position=start)
@@ -111,7 +126,6 @@ def imagine(
     from rich.progress import Progress
 
     from dar_core.drawing.film import Film
-    from dar_core.drawing.picture import save_picture
     from dar_core.methods import methods_in
     from dar_core.navigation.policies import POLICIES, decided_by, map_policy
     from dar_core.reasoning.packing import summary
@@ -120,6 +134,7 @@ def imagine(
 
     chooser = map_policy(policy, methods_in([policy], POLICIES)) if policy else None
     reasoner = Reasoner.load(checkpoint, matrix, device).with_methods(*named_methods(predictor, guidance))
+    reasoner.target(target, seen.vocabulary)
     film = Film(reasoner.vocabulary)
     padded, _ = reasoner.padded(seen, chosen)
     console = Console(stderr=True)
@@ -137,7 +152,11 @@ def imagine(
 
     if out:
         with outputs.writing(out) as draft:
-            save_picture(result, draft) if out.suffix.lower() == ".png" else result.sample().save(draft)
+            if is_figure:
+                words = result.explanation if caption is None else caption
+                save_figure(result, draft, shown, look=look.value, legend=legend, caption=words)
+            else:
+                result.sample().save(draft)
     if save_settings:
         with outputs.writing(save_settings) as draft:
             SettingsFile.of(seen, result.target, chosen).save(draft)
@@ -149,6 +168,9 @@ def imagine(
         if result.goal:
             print("Goal: row {}, column {}".format(*report["goal"]))
             print("In the map's frame: x = {:.2f} m, y = {:.2f} m".format(*report["goal_m"]))
+        for place in sorted(result.places, key=lambda place: place.stop):
+            x, y = result.seen.metres(place.cell)
+            print(f"Place {place.stop} to look: x = {x:.2f} m, y = {y:.2f} m, {place.why}")
     if animation:
         with outputs.writing(animation) as draft:
             film.save(str(draft))

@@ -59,6 +59,14 @@ class FittedObject:
         """The inverse of `to_map`."""
         return np.asarray(np.subtract(points, self.centre) @ _axes(self.facing).T)
 
+    def beyond(self, points: ArrayLike) -> Field:
+        """How far each (row, col) lies outside the outline. Those inside it are negative."""
+        own = self.to_own(points)
+        past = (np.abs(own) - (self.width / 2, self.depth / 2)).max(axis=-1)
+        if self.notch:
+            past = np.maximum(past, ((own - self.notch) * (self.notch_side, 1)).min(axis=-1))
+        return np.asarray(past)
+
     @property
     def outline(self) -> Field:
         """The box's four corners, or the six of an L, as (row, col)."""

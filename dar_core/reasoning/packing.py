@@ -6,6 +6,7 @@ from dar_core.maps.grid import Cell
 from dar_core.maps.objects import FittedObject
 from dar_core.maps.packing import Json, pack
 from dar_core.reasoning.changes import Changes
+from dar_core.reasoning.disagreement import disagreement
 from dar_core.reasoning.result import Result
 
 
@@ -16,6 +17,8 @@ def pack_result(result: Result) -> Json:
         "name": result.target,
         "samples": [pack(sample, seen.origin) for sample in result.completed],
         "glow": pack(result.relative_belief, seen.origin),
+        "peak": result.peak_belief,
+        "disagreement": pack(disagreement(result.completed), seen.origin) if len(result.completed) > 1 else None,
         "zone": result.zone_m / seen.cell_m,
         "frontiers": [
             {

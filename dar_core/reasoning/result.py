@@ -89,8 +89,16 @@ class Result(Drawable):
     @property
     def relative_belief(self) -> Labels:
         """The belief, but for targets that have been seen, scaled so that its peak is 255."""
-        belief = self.belief * (self.seen.labels != self.seen.vocabulary.find(self.target))
-        return np.asarray(belief * (255 / max(float(belief.max()), 1e-4)), np.uint8)
+        return np.asarray(self._open_belief * (255 / self.peak_belief), np.uint8)
+
+    @property
+    def peak_belief(self) -> float:
+        """What 255 stands for in `relative_belief`."""
+        return max(float(self._open_belief.max()), 1e-4)
+
+    @property
+    def _open_belief(self) -> Field:
+        return np.asarray(self.belief * (self.seen.labels != self.seen.vocabulary.find(self.target)))
 
     def sample(self, index: int = 0) -> SemanticMap:
         """One completion as a map of its own."""

@@ -9,7 +9,7 @@ from typing import Any
 
 import gradio as gr
 
-from dar_core.drawing.picture import save_picture
+from dar_core.drawing.saving import save_figure
 from dar_core.errors import InputError
 from dar_core.maps.packing import Json
 from dar_core.maps.semantic_map import SemanticMap
@@ -80,7 +80,7 @@ class Endpoints:
             else:
                 result = reasoner.reason(padded, target, None, settings)
             (folder := job.folder / "made").mkdir()
-            save_picture(result, picture := folder / "picture.png")
+            save_figure(result, picture := folder / "picture.png", caption=result.explanation)
             result.sample().save(completed := folder / "completed.npz")
             return summary(result), offer_file(self._picture, picture), offer_file(self._completed, completed)
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import gradio as gr
 
-from dar_core.drawing.colours import BELIEF_OPACITY, IMAGINED_FADE, LAYERS
 from dar_core.homes.examples import example_names
 from dar_core.maps.packing import Json
 from dar_core.maps.palette import palette
@@ -14,6 +13,7 @@ from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, OUTSIDE, UNKNOWN, WALL
 from dar_core.ui import gradio_adapter
 from dar_core.ui.budget import Budgets
 from dar_core.ui.compare.calls import CompareTab
+from dar_core.ui.drawing.calls import DrawingCalls
 from dar_core.ui.endpoints import Endpoints, on_borrowed_gpu
 from dar_core.ui.imagine.calls import ImagineTab
 from dar_core.ui.knowledge.calls import KnowledgeTab
@@ -33,8 +33,8 @@ def serve(services: Services, zero_gpu: bool = False, port: int | None = None, b
         gradio_adapter.scripted_block(_markup(tabs), f"{STATIC_URL}/shared/page.js")
         Endpoints(services, budgets, on_borrowed_gpu(services.reasoner) if zero_gpu else None)
     gradio_adapter.calm_queue(app)
-    calls = {name: call for tab in tabs for name, call in tab.calls().items()}
-    styles = ["shared/page.css", *(f"{tab.name}/tab.css" for tab in tabs)]
+    calls = {name: call for tab in (*tabs, DrawingCalls(services)) for name, call in tab.calls().items()}
+    styles = ["shared/page.css", "shared/figures.css", *(f"{tab.name}/tab.css" for tab in tabs)]
     gc.freeze()  # or a full collection, over all that PyTorch and Gradio have loaded, stalls a glance now and then
     app.launch(
         server_name=hosting.host,
@@ -72,9 +72,7 @@ def constants(services: Services, tabs: Sequence[Tab]) -> Json:
         "maxSide": limits.side,
         "uploadMb": limits.upload_mb,
         "pulseS": PULSE_S,
-        "colours": LAYERS,
-        "imaginedFade": IMAGINED_FADE,
-        "beliefOpacity": (BELIEF_OPACITY * 255).round().tolist(),
+        "drawing": DrawingCalls(services).constants(),
         **{tab.name: tab.constants() for tab in tabs},
     }
 

@@ -7,7 +7,6 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from dar_core import SemanticMap, Settings
-from dar_core.drawing.picture import picture
 from dar_core.maps.frame import Frame
 from dar_core.maps.vocabulary import FLOOR, GIBSON, UNKNOWN, WALL
 from dar_core.reasoning.settings_file import SettingsFile
@@ -41,7 +40,6 @@ def test_paint_run_and_repeat_the_run_from_what_was_saved(page, tmp_path, reason
     assert np.array_equal(again.completed[1], tab.saved_map(tmp_path, "imagined.npz").labels)
     assert Image.open(tab.save("denoising.gif", tmp_path)).n_frames == 3
     saved = tab.save("picture.png", tmp_path)
-    assert np.abs(np.asarray(Image.open(saved), int) - np.asarray(picture(again, 1))).max() <= 2
     assert SemanticMap.load(saved).known.sum() == seen.known.sum()
 
 

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from dar_core.drawing.film import Film
-from dar_core.drawing.picture import save_picture
+from dar_core.drawing.saving import save_figure
 from dar_core.errors import InputError
 from dar_core.homes.examples import example_names, load_example
 from dar_core.homes.generator import generate_home
@@ -198,8 +198,8 @@ class ImagineTab(Tab):
 
     @call
     def save_picture(self, job: Job, seen: Json, result: Json, layers: list[str]) -> Json:
-        shown = shown_result(self._shown(job, seen), result)
-        return file_message(job, "picture.png", lambda path: save_picture(shown, path, 0, layers))
+        shown, chosen = shown_result(self._shown(job, seen), result), [*layers, "agent"]
+        return file_message(job, "picture.png", lambda path: save_figure(shown, path, chosen))
 
     @call
     def save_animation(self, job: Job, seen: Json, timeline: Json, frames: list[Json]) -> Json:

@@ -1,49 +1,74 @@
-// Things to draw on a pane.
+// Things to draw on a pane, or on a panel of a figure.
 
-/** @import { Box, Cell, Frontier, Grid, Keyframe, Pose, Timeline } from "./messages.d.ts" */
+/** @import { Affine, Colour, Mark, Pin, Screened, Surface, Table } from "../drawing/types.d.ts" */
+/** @import { Box, Cell, Frontier, Grid, Keyframe, Pose, Result, Timeline } from "./messages.d.ts" */
 /** @import { Pane } from "./pane.js" */
-/** @import { Table } from "./theme.js" */
-import { DAR, labelOf, nameOf } from "./constants.js";
-import { objectsOf, unstacked } from "./grid.js";
+import { DAR, labelOf, nameOf, UNKNOWN, WALL } from "./constants.js";
+import { boxOf, covering, joined, mapped, memoised, objectsOf, unstacked } from "./grid.js";
 import { bitmap, theme } from "./theme.js";
 
 const CONE_M = 1.6;
 const LEAST_RINGED_M2 = 0.02;
 
-/** The affine map of a grid whose cells are `scale` of the sheet's. @param {Grid} grid */
+/** @type {(cell: Cell) => Cell} */
+const middle = ([row, col]) => [row + 0.5, col + 0.5];
+
+/** The affine map of a grid whose cells are `scale` of the sheet's. @param {Grid} grid @returns {Affine} */
 export const placed = (grid, scale = 1) => [
   [scale, 0, grid.top],
   [0, scale, grid.left],
 ];
 
-/** A grid, through one of the theme's tables. @param {Pane} pane @param {Grid} grid @param {Table} table */
+/**
+ * A map, as a plan or as cells, or a quantity over one. Give the same grid each time, since its plan is kept with it.
+ * @param {Surface} pane @param {Grid} grid @param {Table | Screened | "noise"} table
+ */
 export function drawGrid(pane, grid, table, toSheet = placed(grid)) {
-  const { pen } = pane;
-  const { zoom } = pane.viewport;
-  const [[a, b, top], [c, d, left]] = toSheet;
-  pen.save();
-  pen.transform(d * zoom, b * zoom, c * zoom, a * zoom, ...pane.xy(top, left));
-  pen.imageSmoothingEnabled = table === "belief" || zoom * Math.hypot(a, b) * devicePixelRatio < 1.5;
-  if (table === "belief") pen.filter = `blur(${Math.min(zoom, 4)}px)`;
-  pen.drawImage(bitmap(grid, table), 0, 0);
-  pen.restore();
+  if (table === "belief" || table === "disagreement" || table === "noise")
+    pane.add({ kind: "heat", layer: table, grid, toSheet });
+  else pane.add({ kind: "home", grid, table, toSheet });
 }
 
-/** @param {Pane} pane @param {[number, number]} xy @param {number} radius @param {string} colour */
-function disc({ pen }, [x, y], radius, colour) {
-  pen.beginPath();
-  pen.arc(x, y, radius, 0, 2 * Math.PI);
-  pen.fillStyle = colour;
-  pen.fill();
+/** `peak` is what the grid's 255 stands for. @param {Surface} pane @param {Grid} grid @param {Screened} layer @param {number} [peak] */
+export const drawHeat = (pane, grid, layer, peak) =>
+  pane.add({ kind: "heat", layer, grid, toSheet: placed(grid), peak });
+
+/** What has been seen, over what was imagined, and the seen part alone on the same cells. */
+const merged = memoised((/** @type {Grid} */ imagined) =>
+  memoised((/** @type {Grid} */ known) => {
+    const box = joined(boxOf(imagined), boxOf(known));
+    const [grid, seen] = [imagined, known].map((each) => covering(each, box, UNKNOWN));
+    for (let index = 0; index < seen.data.length; index++)
+      if (seen.data[index] !== UNKNOWN) grid.data[index] = seen.data[index];
+    return { grid, seen };
+  }),
+);
+
+/**
+ * The seen map and the rest of it as one home, so that a bed which is half seen is one bed.
+ * @param {Surface} pane @param {Grid} seen @param {Grid | null | undefined} imagined @param {"imagined" | "imaginedHome"} table
+ */
+export function drawHome(pane, seen, imagined, table = "imagined") {
+  if (!imagined) return drawGrid(pane, seen, "seen");
+  const both = merged(imagined)(seen);
+  pane.add({ kind: "home", ...both, table, toSheet: placed(both.grid) });
 }
 
-/** @param {Pane} pane @param {Cell | null} cell */
-export function drawAgent(pane, cell) {
-  if (!cell) return;
-  disc(pane, pane.middle(cell), 13, `${theme().path}33`);
-  disc(pane, pane.middle(cell), 8, "#fff");
-  disc(pane, pane.middle(cell), 6, theme().path);
+/** @param {Surface} pane @param {Mark[]} marks */
+export function drawMarks(pane, marks) {
+  for (const mark of marks) pane.add(mark);
 }
+
+/** @param {Surface} pane @param {Pin["shape"]} shape @param {Cell | null} cell */
+function drawPin(pane, shape, cell) {
+  if (cell) pane.add({ kind: "pin", layer: shape, shape, at: middle(cell) });
+}
+
+/** @param {Surface} pane @param {Cell | null} cell */
+export const drawAgent = (pane, cell) => drawPin(pane, "agent", cell);
+
+/** @param {Surface} pane @param {Cell | null} cell */
+export const drawGoal = (pane, cell) => drawPin(pane, "goal", cell);
 
 /** The agent with its camera's field of view. @param {Pane} pane @param {Pose} pose */
 export function drawRobot(pane, [row, col, heading]) {
@@ -61,76 +86,84 @@ export function drawRobot(pane, [row, col, heading]) {
   drawAgent(pane, [row - 0.5, col - 0.5]);
 }
 
-/** @param {Pane} pane @param {Cell | null} cell */
-export function drawGoal(pane, cell) {
-  if (!cell) return;
-  const [x, y] = pane.middle(cell);
-  const flag = new Path2D(`M${x} ${y}v-22l14 5.5l-14 5.5`);
-  pane.outline(flag, theme().ink, 2);
-  pane.pen.fillStyle = theme().belief;
-  pane.pen.fill(flag);
-  disc(pane, [x, y], 3.5, theme().ink);
+/** A line through the middles of some cells. `layer` is its name in a legend. @param {Surface} pane @param {Cell[]} cells @param {Colour} colour */
+export function drawPath(pane, cells, colour = "path", width = 3, every = 3, { layer = "", dashed = false } = {}) {
+  const points = cells.filter((_, index) => index % every === 0 || index === cells.length - 1).map(middle);
+  if (points.length > 1)
+    pane.add({ kind: "line", layer: layer || (colour === "path" ? "path" : ""), points, colour, width, dashed });
 }
 
-/** @param {Pane} pane @param {Cell[]} cells */
-export function drawPath(pane, cells, colour = theme().path, width = 3, every = 3) {
-  const path = new Path2D();
-  for (const cell of cells.filter((_, index) => index % every === 0 || index === cells.length - 1))
-    path.lineTo(...pane.middle(cell));
-  pane.outline(path, colour, width);
-}
-
-/** @param {Pane} pane @param {string} text @param {[number, number]} xy @param {string} swatch */
-function drawTag(pane, text, [x, y], swatch) {
-  const { pen } = pane;
-  pen.save();
-  Object.assign(pen, { font: `600 10px ${theme().font}`, textAlign: "left", textBaseline: "middle" });
-  const width = pen.measureText(text).width + 20;
-  const left = x - width / 2;
-  pen.beginPath();
-  pen.roundRect(left, y - 8, width, 16, 8);
-  Object.assign(pen, { fillStyle: `${theme().paper}e6`, strokeStyle: theme().frontier, lineWidth: 1 });
-  pen.fill();
-  pen.stroke();
-  disc(pane, [left + 8, y], 4, swatch);
-  pen.fillStyle = theme().ink;
-  pen.fillText(text, left + 15, y + 0.5);
-  pen.restore();
+/** The way that was walked, coloured from its start to its end. @param {Surface} pane @param {Cell[]} points continuous */
+export function drawTrail(pane, points) {
+  if (!points.length) return;
+  pane.add({ kind: "line", layer: "trail", points, colour: "time", width: 3 });
+  pane.add({ kind: "pin", layer: "trail", shape: "start", at: points[0] });
 }
 
 /**
- * Frontiers, with the class predicted at each and its zone. Tags that would overlap an earlier one are left out.
+ * Frontiers, each with its tag, and a zone round each that has a predicted class.
  * @template {Frontier} F
- * @param {Pane} pane @param {F[]} frontiers @param {number} zone
- * @param {{pointed?: F, everyZone?: boolean, tag?: (frontier: F) => string}} options
+ * @param {Surface} pane @param {F[]} frontiers @param {number} zone
+ * @param {{pointed?: F, everyZone?: boolean, tag?: (frontier: F) => string | null | undefined}} options
  */
 export function drawFrontiers(pane, frontiers, zone, { pointed, everyZone = true, tag } = {}) {
-  const { pen } = pane;
-  const [side, dot] = [zone * pane.viewport.zoom, Math.max(pane.viewport.zoom, 2)];
-  pen.fillStyle = theme().frontier;
-  for (const [x, y] of frontiers.flatMap(({ cells }) => cells).map((cell) => pane.middle(cell)))
-    pen.fillRect(x - dot / 2, y - dot / 2, dot, dot);
-  const predicting = [...new Set([...(pointed ? [pointed] : []), ...frontiers])].filter(({ predicted }) => predicted);
-  for (const frontier of predicting.filter((each) => everyZone || each === pointed)) {
-    const [x, y] = pane.middle(frontier.position);
-    pen.save();
-    pen.setLineDash(frontier === pointed ? [] : [3, 4]);
-    Object.assign(
-      pen,
-      { strokeStyle: theme().frontier },
-      frontier === pointed ? { lineWidth: 2 } : { lineWidth: 1, globalAlpha: 0.55 },
+  const points = frontiers.flatMap(({ cells }) => cells).map(middle);
+  if (points.length) pane.add({ kind: "dots", layer: "frontiers", points, colour: "frontier" });
+  const inOrder = [...new Set([...(pointed ? [pointed] : []), ...frontiers])];
+  for (const frontier of inOrder.filter((each) => zone && each.predicted && (everyZone || each === pointed))) {
+    const [top, left, bottom, right] = [-1, 1].flatMap((by) =>
+      middle(frontier.position).map((at) => at + (by * zone) / 2),
     );
-    pen.strokeRect(x - side / 2, y - side / 2, side, side);
-    pen.restore();
+    /** @type {Cell[]} */
+    const corners = [
+      [top, left],
+      [top, right],
+      [bottom, right],
+      [bottom, left],
+    ];
+    const style = frontier === pointed ? { width: 2 } : { width: 1, dashed: true };
+    pane.add({ kind: "line", layer: "zones", points: corners, colour: "frontier", closed: true, ...style });
   }
-  /** @type {number[][]} */
-  const tagged = [];
-  for (const frontier of predicting) {
-    const [[x, y], name] = [pane.middle(frontier.position), frontier.predicted ?? ""];
-    if (tagged.some(([u, v]) => Math.abs(u - x) < 66 && Math.abs(v - y) < 17)) continue;
-    tagged.push([x, y]);
-    drawTag(pane, tag?.(frontier) ?? name, [x, y - 11], theme().classes[labelOf(name)]);
+  for (const frontier of inOrder) {
+    const text = tag ? tag(frontier) : frontier.predicted;
+    const colour = frontier.predicted ? labelOf(frontier.predicted) : "frontier";
+    if (text) pane.add({ kind: "tag", layer: "frontiers", at: middle(frontier.position), text, colour });
   }
+}
+
+/** A ring round each piece of one class; dashed and green for the true ones. @param {Surface} pane @param {Grid} grid @param {number} label */
+export function drawRings(pane, grid, label, isTruth = false) {
+  const [layer, colour] = isTruth ? ["true target", "path"] : ["target", "belief"];
+  for (const { top, left, bottom, right, ...piece } of objectsOf(grid)) {
+    if (piece.label === label && piece.cells * pane.viewport.cellM ** 2 > LEAST_RINGED_M2)
+      pane.add({ kind: "ring", layer, bounds: [top, left, bottom, right], colour, dashed: isTruth });
+  }
+}
+
+const wallsOf = memoised((/** @type {Grid} */ truth) => mapped(truth, (label) => (label === WALL ? WALL : UNKNOWN)));
+
+/**
+ * One sample of a result, with the layers that are on. The agent is on unless it is turned off.
+ * @param {Surface} pane
+ * @param {{seen: Grid, result: Result, sample: number, layers: Record<string, boolean>, truth?: Grid | null, pointed?: Frontier}} shown
+ */
+export function drawResult(pane, { seen, result, sample, layers, truth, pointed }) {
+  const completed = result.samples[sample];
+  const isClass = !result.name || result.name === nameOf(result.target);
+  drawHome(pane, seen, completed);
+  if (layers.disagreement && result.disagreement) drawHeat(pane, result.disagreement, "disagreement");
+  if (layers.belief) drawHeat(pane, result.glow, "belief", result.peak);
+  if (layers.truth && truth) drawGrid(pane, wallsOf(truth), "truth");
+  if (layers.truth && truth && isClass) drawRings(pane, truth, result.target, true);
+  if ("pen" in pane && completed) drawNames(/** @type {Pane} */ (pane), completed);
+  if (layers.goal && isClass && completed) drawRings(pane, completed, result.target);
+  if (layers.frontiers) drawFrontiers(pane, result.frontiers, result.zone, { pointed });
+  if (layers.path) drawPath(pane, result.route ?? [], "path", 1.5, 3, { layer: "route", dashed: true });
+  if (layers.path) drawPath(pane, result.path);
+  if (layers.agent ?? true) drawAgent(pane, result.position);
+  if (layers.goal) drawGoal(pane, result.goal);
+  for (const { cell, stop } of (layers.goal && result.places) || [])
+    pane.add({ kind: "pin", layer: "places to look", shape: "place", at: middle(cell), text: String(stop) });
 }
 
 /** A small picture of a sample, cropped to `box`. @param {Grid} sample @param {Grid} seen @param {Box} box */
@@ -151,17 +184,22 @@ export function thumbnail(sample, seen, box) {
   return canvas;
 }
 
+const samplesOf = memoised((/** @type {Grid} */ stack) =>
+  Array.from({ length: stack.height / stack.width }, (_, index) => unstacked(stack, index)),
+);
+
 /**
  * A denoising step of one sample: x_t, or the predicted x_0 under what was seen.
- * @param {Pane} pane @param {{timeline: Timeline, frame: Keyframe, seen: Grid, sample: number, noisy: boolean}} step
+ * @param {Surface} pane @param {{timeline: Timeline, frame: Keyframe, seen: Grid, sample: number, noisy: boolean}} step
  */
 export function drawStep(pane, { timeline, frame, seen, sample, noisy }) {
-  drawGrid(pane, unstacked(noisy ? frame.noisy : frame.x0, sample), noisy ? "seen" : "imagined", timeline.toMap);
+  drawGrid(pane, samplesOf(noisy ? frame.noisy : frame.x0)[sample], noisy ? "noisy" : "imagined", timeline.toMap);
   if (!noisy) drawGrid(pane, seen, "seen");
 }
 
-/** Each piece of furniture's name, where it fits, so that colour is never the only cue. @param {Pane} pane @param {Grid} grid */
+/** Each piece of furniture's name, where it fits, so that among cells colour is never the only cue. @param {Pane} pane @param {Grid} grid */
 export function drawNames(pane, grid) {
+  if (pane.look === "plan") return;
   const { pen } = pane;
   Object.assign(pen, { font: `600 10px ${theme().font}`, textAlign: "center" });
   for (const { label, cells, top, left, bottom, right } of objectsOf(grid)) {
@@ -180,21 +218,8 @@ export function drawNames(pane, grid) {
     pen.save();
     pen.translate(...pane.xy((top + bottom) / 2, (left + right) / 2));
     pen.rotate(width < length ? -Math.PI / 2 : 0);
-    pen.fillStyle = 0.3 * red + 0.6 * green + 0.1 * blue > 135 ? DAR.colours.ink : DAR.colours.paper;
+    pen.fillStyle = 0.3 * red + 0.6 * green + 0.1 * blue > 135 ? DAR.drawing.colours.ink : DAR.drawing.colours.paper;
     pen.fillText(name, 0, 3.5);
     pen.restore();
   }
-}
-
-/** A ring round each piece of one class; dashed and green for the true ones. @param {Pane} pane @param {Grid} grid @param {number} label */
-export function drawRings(pane, grid, label, isTruth = false) {
-  pane.pen.setLineDash(isTruth ? [4, 4] : []);
-  for (const piece of objectsOf(grid)) {
-    if (piece.label !== label || piece.cells * pane.viewport.cellM ** 2 <= LEAST_RINGED_M2) continue;
-    const [[x, y], [u, v]] = [pane.xy(piece.top, piece.left), pane.xy(piece.bottom, piece.right)];
-    const ring = new Path2D();
-    ring.roundRect(x - 5, y - 5, u - x + 10, v - y + 10, 9);
-    pane.outline(ring, isTruth ? theme().path : theme().belief, 2);
-  }
-  pane.pen.setLineDash([]);
 }

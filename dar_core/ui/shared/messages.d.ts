@@ -1,6 +1,7 @@
 // What travels between the page and the server. Each tab's `types.d.ts` adds its own.
 
 import type * as compare from "../compare/types.d.ts";
+import type * as drawing from "../drawing/types.d.ts";
 import type * as imagine from "../imagine/types.d.ts";
 import type * as knowledge from "../knowledge/types.d.ts";
 import type * as navigate from "../navigate/types.d.ts";
@@ -55,6 +56,9 @@ export type Result = {
   route?: Cell[];
   samples: Grid[];
   glow: Grid;
+  /** The belief that the glow's 255 stands for. */
+  peak?: number;
+  disagreement?: Grid | null;
   zone: number;
   frontiers: Frontier[];
   position: Cell;
@@ -77,7 +81,7 @@ export type RunRequest = { sheet: Sheet; target: string; settings: Settings; mat
 export type Nothing = Record<string, never>;
 
 /** For each call, its request and the messages that may answer it. */
-export type Calls = imagine.Calls & navigate.Calls & compare.Calls & knowledge.Calls;
+export type Calls = imagine.Calls & navigate.Calls & compare.Calls & knowledge.Calls & drawing.Calls;
 
 /** From `constants` in page.py. */
 export type Constants = {
@@ -89,9 +93,7 @@ export type Constants = {
   maxSide: number;
   uploadMb: number;
   pulseS: number;
-  colours: Record<"belief" | "path" | "frontier" | "ink" | "paper", string>;
-  imaginedFade: number;
-  beliefOpacity: number[];
+  drawing: drawing.Constants;
   imagine: imagine.Constants;
   navigate: navigate.Constants;
   compare: compare.Constants;

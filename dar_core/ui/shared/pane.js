@@ -1,8 +1,12 @@
-// A canvas that looks at the sheet through a viewport. It redraws only when asked.
+// A canvas that looks at the sheet through a viewport. It redraws only when asked, and remembers what it drew.
 
+/** @import { Item } from "../drawing/types.d.ts" */
 /** @import { Cell } from "./messages.d.ts" */
 /** @import { Viewport } from "./viewport.js" */
+import { paint, paintScales } from "./painter.js";
+import { Plans } from "./plans.js";
 import { Pointing } from "./pointing.js";
+import { store } from "./state.js";
 import { onThemeChange, theme } from "./theme.js";
 
 const BAR_METRES = [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500];
@@ -15,6 +19,13 @@ const BAR_METRES = [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500];
 
 export class Pane {
   #pending = 0;
+  /** What is on show, in the order that it was drawn. @type {Item[]} */
+  items = [];
+  /** The middle and the width of each tag so far. @type {number[][]} */
+  tags = [];
+  plans = new Plans(() => this.redraw());
+  /** The box that the viewport was last fitted to. @type {unknown} */
+  #box = null;
 
   /** @param {HTMLCanvasElement} canvas @param {Viewport} viewport @param {Owner} owner */
   constructor(canvas, viewport, owner) {
@@ -28,6 +39,17 @@ export class Pane {
       canvas,
     );
     onThemeChange(() => this.redraw());
+    store.watch(["look"], () => this.redraw());
+  }
+
+  get look() {
+    return store.state.look;
+  }
+
+  /** @param {Item} item */
+  add(item) {
+    this.items.push(item);
+    paint(this, item);
   }
 
   /** A sheet point in the pane's pixels. @type {(row: number, col: number) => [x: number, y: number]} */
@@ -47,25 +69,41 @@ export class Pane {
   redraw() {
     this.#pending ||= requestAnimationFrame(() => {
       this.#pending = 0;
-      const { canvas, pen } = this;
+      const { canvas, viewport } = this;
       [this.width, this.height] = [canvas.clientWidth, canvas.clientHeight];
       if (!this.width) return;
-      const [width, height] = [this.width, this.height].map((side) => Math.floor(side * devicePixelRatio));
-      if (width === canvas.width && height === canvas.height) pen.reset();
-      else Object.assign(canvas, { width, height });
-      pen.scale(devicePixelRatio, devicePixelRatio);
-      Object.assign(pen, { lineJoin: "round", lineCap: "round" });
-      this.#metreLines();
+      this.#clear();
+      this.items = [];
       this.owner.draw(this);
+      const held = this.plans.finish(this.items, viewport.cellM, this.#box !== viewport.box);
+      this.#box = viewport.box;
+      if (held) this.#clear();
+      for (const item of held ?? []) paint(this, item);
+      paintScales(this, held ?? this.items);
       this.#scaleBar();
       if (this.pointing.cursor) this.#crosshair(this.pointing.cursor);
     });
   }
 
   /** A line that shows on any ground. @param {Path2D} path @param {string} colour @param {number} width */
-  outline(path, colour, width) {
-    Object.assign(this.pen, { strokeStyle: theme().paper, lineWidth: width + 2.5 }).stroke(path);
-    Object.assign(this.pen, { strokeStyle: colour, lineWidth: width }).stroke(path);
+  outline(path, colour, width, dashed = false) {
+    const { pen } = this;
+    Object.assign(pen, { strokeStyle: theme().paper + (dashed ? "80" : ""), lineWidth: width + 2 }).stroke(path);
+    pen.setLineDash(dashed ? [4, 4 + 0.7 * width] : []);
+    Object.assign(pen, { strokeStyle: colour, lineWidth: width }).stroke(path);
+    pen.setLineDash([]);
+  }
+
+  #clear() {
+    const { canvas, pen } = this;
+    const [width, height] = [this.width, this.height].map((side) => Math.floor(side * devicePixelRatio));
+    if (width === canvas.width && height === canvas.height) pen.reset();
+    else Object.assign(canvas, { width, height });
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    Object.assign(pen, { lineJoin: "round", lineCap: "round" });
+    this.tags = [];
+    this.plans.begin();
+    this.#metreLines();
   }
 
   #metreLines() {
@@ -89,7 +127,12 @@ export class Pane {
     const metres = BAR_METRES.find((length) => length * perMetre > 36) ?? 1000;
     const [end, y] = [12 + metres * perMetre, this.height - 12];
     this.outline(new Path2D(`M12 ${y - 4}v4H${end}v-4`), theme().ink, 1.5);
-    Object.assign(pen, { font: `500 11px ${theme().font}`, textAlign: "left", lineWidth: 4 });
+    Object.assign(pen, {
+      font: `500 11px ${theme().font}`,
+      textAlign: "left",
+      textBaseline: "alphabetic",
+      lineWidth: 4,
+    });
     Object.assign(pen, { strokeStyle: theme().paper, fillStyle: theme().ink });
     pen.strokeText(`${metres} m`, end + 6, y + 1);
     pen.fillText(`${metres} m`, end + 6, y + 1);

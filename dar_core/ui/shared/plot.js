@@ -68,8 +68,8 @@ export class Plot {
   /** As an SVG, in dark ink on white whatever the theme. @param {string} name */
   save(name, figure = this.#figure) {
     if (!figure) return;
-    const { data, layout } = fitted(figure, DAR.colours.ink, 1100, 300);
-    const onPaper = { data, layout: { ...layout, paper_bgcolor: DAR.colours.paper } };
+    const { data, layout } = fitted(figure, DAR.drawing.colours.ink, 1100, 300);
+    const onPaper = { data, layout: { ...layout, paper_bgcolor: DAR.drawing.colours.paper } };
     new Task(() => {}).run(async () =>
       offer(
         name,

@@ -12,6 +12,10 @@ const [KEY_STEP_PX, KEY_PAN_PX, TAP_PX] = [8, 40, 8];
 /** @type {(a: MouseEvent, b: MouseEvent) => number} */
 const apart = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
 
+let strokeEndedAt = -Infinity;
+/** Milliseconds since a stroke on any pane ended, and below 0 during one. */
+export const sinceStroke = () => performance.now() - strokeEndedAt;
+
 export class Pointing {
   /** The keyboard's pointer. @type {Cell | null} */
   cursor = null;
@@ -64,7 +68,7 @@ export class Pointing {
     this.#pointers.set(event.pointerId, event);
     this.#finish("cancel"); // a second finger makes it a pinch
     const plain = this.#pointers.size === 1 && event.button === 0 && !event.shiftKey;
-    this.#stroke = (plain && owner.press?.(this.#cell(event))) || null;
+    if (plain) this.#begin(this.#cell(event));
     this.#still = plain && !this.#stroke ? event : null;
     owner.hover?.(this.#cell(event));
   }
@@ -119,7 +123,7 @@ export class Pointing {
     if (arrow) this.#stroke?.move(cursor);
     else if (this.#stroke) this.#finish("end");
     else {
-      this.#stroke = owner.press?.(cursor) ?? null;
+      this.#begin(cursor);
       if (!this.#stroke) owner.tap?.(cursor);
     }
     owner.hover?.(cursor);
@@ -134,9 +138,16 @@ export class Pointing {
     this.pane.redraw();
   }
 
+  /** @param {Cell} cell */
+  #begin(cell) {
+    this.#stroke = this.pane.owner.press?.(cell) ?? null;
+    if (this.#stroke) strokeEndedAt = Infinity;
+  }
+
   /** @param {"end" | "cancel"} how */
   #finish(how) {
     const stroke = this.#stroke;
+    if (stroke) strokeEndedAt = performance.now();
     this.#stroke = null;
     stroke?.[how]();
   }

@@ -1,47 +1,39 @@
 // Colours for the current theme, and grids as bitmaps in them.
 
+/** @import { Colour, Ink, Screened, Table } from "../drawing/types.d.ts" */
 /** @import { Grid } from "./messages.d.ts" */
 import { DAR, FLOOR, OUTSIDE, WALL } from "./constants.js";
 import { memoised } from "./grid.js";
 
-/** @param {string} hex */
-const rgbOf = (hex) => [1, 3, 5].map((at) => Number.parseInt(hex.slice(at, at + 2), 16));
-/** @type {(a: number[], b: number[], share: number) => number[]} */
-const mixed = (a, b, share) => a.map((value, channel) => Math.round(value + share * (b[channel] - value)));
-/** @param {number[]} rgb */
-const pixel = ([red, green, blue], alpha = 255) => ((alpha << 24) | (blue << 16) | (green << 8) | red) >>> 0;
+/** @param {string} hex "#rrggbb" or "#rrggbbaa" */
+const rgbaOf = (hex) => [1, 3, 5, 7].map((at) => Number.parseInt(hex.slice(at, at + 2) || "ff", 16));
 
-/** Lookup tables from label to pixel, and named colours. page.css holds those that follow the theme. */
-function readTheme() {
-  const style = getComputedStyle(document.body);
-  const colour = (/** @type {string} */ name) => style.getPropertyValue(`--dar-${name}`).trim();
-  const structure = { [OUTSIDE]: "outside", [FLOOR]: "floor", [WALL]: "wall" };
-  const own = DAR.classes.map(({ rgb }, label) => (structure[label] ? rgbOf(colour(structure[label])) : rgb));
-  const faded = own.map((rgb, label) =>
-    structure[label]
-      ? rgbOf(colour(`imagined-${structure[label]}`))
-      : mixed(rgb, rgbOf(colour("imagined-floor")), DAR.imaginedFade),
-  );
-  const noise = (/** @type {number} */ level) =>
-    mixed(rgbOf(colour("paper")), level < 128 ? [0, 114, 178] : [213, 94, 0], Math.abs(level - 128) / 128);
-  const tables = {
-    seen: own.map((rgb) => pixel(rgb)),
-    imagined: faded.map((rgb) => pixel(rgb)),
-    imaginedHome: faded.map((rgb, label) => pixel(rgb, label === OUTSIDE ? 0 : 178)),
-    truth: own.map((rgb, label) => pixel(rgb, label === OUTSIDE ? 0 : label === FLOOR ? 70 : 95)),
-    belief: DAR.beliefOpacity.map((alpha) => pixel(rgbOf(DAR.colours.belief), alpha)),
-    noise: Array.from({ length: 256 }, (_, level) => pixel(noise(level))),
-  };
-  const [ink, paper, muted, accent, lines] = ["ink", "paper", "muted", "accent", "lines"].map(colour);
-  const font = getComputedStyle(document.getElementById("dar") ?? document.body).fontFamily;
-  return { ...DAR.colours, ink, paper, muted, accent, lines, font, tables, classes: own.map((rgb) => `rgb(${rgb})`) };
+/** The colour that is `share` of the way along a ramp. @param {string[]} stops @param {number} share */
+export function along(stops, share) {
+  const place = share * (stops.length - 1);
+  const index = Math.min(Math.floor(place), stops.length - 2);
+  const [from, to] = [rgbaOf(stops[index]), rgbaOf(stops[index + 1])];
+  return from.map((value, channel) => Math.round(value + (place - index) * (to[channel] - value)));
 }
 
-/** @typedef {keyof ReturnType<typeof readTheme>["tables"]} Table */
+/** The drawing's colours come from Python, and the page's own from page.css. */
+function readTheme() {
+  const [style, dark] = [getComputedStyle(document.body), document.body.classList.contains("dark")];
+  const inks = DAR.drawing.inks[dark ? "dark" : "light"];
+  const [ink, paper, muted, accent, lines, unknown] = ["ink", "paper", "muted", "accent", "lines", "unknown"].map(
+    (name) => style.getPropertyValue(`--dar-${name}`).trim(),
+  );
+  /** @type {Record<string, string>} */
+  const named = { ...DAR.drawing.colours, ...(dark && DAR.drawing.darkColours), ink, paper };
+  const font = getComputedStyle(document.getElementById("dar") ?? document.body).fontFamily;
+  const { path, belief, frontier } = named;
+  const classes = inks.seen.cell.map((colour) => colour.slice(0, 7));
+  return { ink, paper, muted, accent, lines, unknown, path, belief, frontier, named, font, inks, classes };
+}
 
 /** @type {ReturnType<typeof readTheme> | null} */
 let current = null;
-const noBitmaps = () => memoised((/** @type {Grid} */ _) => /** @type {Map<Table, OffscreenCanvas>} */ (new Map()));
+const noBitmaps = () => memoised((/** @type {Grid} */ _) => /** @type {Map<string, OffscreenCanvas>} */ (new Map()));
 let bitmaps = noBitmaps();
 
 export function theme() {
@@ -49,26 +41,53 @@ export function theme() {
   return current;
 }
 
+/** @param {Colour} colour */
+export const colourOf = (colour) =>
+  typeof colour === "number" ? theme().classes[colour] : (theme().named[colour] ?? colour);
+
 /** @type {(() => void)[]} */
 const listeners = [];
 /** @param {() => void} listener */
 export const onThemeChange = (listener) => listeners.push(listener);
 
+/** So that keys and frames in CSS match the maps. */
+function publishGround() {
+  const { inks } = theme();
+  for (const [name, label] of Object.entries({ outside: OUTSIDE, floor: FLOOR, wall: WALL })) {
+    document.body.style.setProperty(`--dar-${name}`, inks.seen.fill[label]);
+    document.body.style.setProperty(`--dar-imagined-${name}`, inks.imagined.fill[label]);
+  }
+}
+
+onThemeChange(publishGround);
+publishGround();
 new MutationObserver(() => {
   [current, bitmaps] = [null, noBitmaps()];
   for (const listener of listeners) listener();
 }).observe(document.body, { attributeFilter: ["class"] });
 
-/** Made once for each grid, table and theme. @param {Grid} grid @param {Table} table */
-export function bitmap(grid, table) {
-  let canvas = bitmaps(grid).get(table);
+/** RGBA by a grid's value. @param {Table | Screened | "noise" | "erased"} table @param {Ink} ink */
+function lookup(table, ink) {
+  const { noise, screens } = DAR.drawing;
+  /** @param {string[]} stops */
+  const ramp = (stops, most = 1) => Array.from({ length: 256 }, (_, level) => along(stops, (most * level) / 255));
+  if (table === "erased") return ["#00000000", theme().unknown].map(rgbaOf);
+  if (table === "noise") return ramp([noise[0], theme().paper, noise[1]]);
+  if (table === "belief" || table === "disagreement")
+    return ramp([`${colourOf(table)}00`, colourOf(table)], screens[table].wash);
+  return theme().inks[table][ink].map(rgbaOf);
+}
+
+/** Made once for each grid, table, ink and theme. @param {Grid} grid @param {Table | Screened | "noise" | "erased"} table @param {Ink} ink */
+export function bitmap(grid, table, ink = "cell") {
+  let canvas = bitmaps(grid).get(table + ink);
   if (canvas) return canvas;
   const image = new ImageData(grid.width, grid.height);
-  const [pixels, lookup] = [new Uint32Array(image.data.buffer), new Uint32Array(256)];
-  lookup.set(theme().tables[table]);
-  for (let index = 0; index < pixels.length; index++) pixels[index] = lookup[grid.data[index]];
+  const [pixels, colours] = [new Uint32Array(image.data.buffer), new Uint32Array(256)];
+  new Uint8Array(colours.buffer).set(lookup(table, ink).flat());
+  for (let index = 0; index < pixels.length; index++) pixels[index] = colours[grid.data[index]];
   canvas = new OffscreenCanvas(grid.width, grid.height);
   canvas.getContext("2d")?.putImageData(image, 0, 0);
-  bitmaps(grid).set(table, canvas);
+  bitmaps(grid).set(table + ink, canvas);
   return canvas;
 }

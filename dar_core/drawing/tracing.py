@@ -1,0 +1,88 @@
+"""The outline of a set of cells. Square corners stay square, and staircases become straight lines."""
+
+from typing import cast
+
+import numpy as np
+import shapely
+from contourpy import contour_generator
+from numpy.typing import NDArray
+
+from dar_core.drawing.paths import Path, joined
+from dar_core.maps.grid import Cells, Field, Mask, bounding_box
+
+_STEP = 2  # cells: the tallest step of a staircase, since a canvas cell is two of a map's
+_TREAD = 4  # a lone step between longer runs than this is a real jog
+_LONGEST_TREAD = 36  # and so are steps that are further apart than this
+_STRAY = 0.9  # how far a straightened line may lie from the steps that it replaces
+
+
+def trace(mask: Mask) -> Path:
+    """Closed rings of (row, col), with holes running the other way. No piece and no hole is dropped."""
+    if not mask.any():
+        return joined([])
+    box = bounding_box(mask)
+    points, ring = _corners(mask[box])
+    points, ring = _straightened(*_without_steps(points, ring))
+    letters = np.full(len(ring), b"L")
+    letters[np.diff(ring, prepend=-1) != 0], letters[np.diff(ring, append=-1) != 0] = b"M", b"Z"
+    return Path(letters.tobytes().decode(), np.add(points, (box[0].start, box[1].start)))
+
+
+def trace_cells(cells: Cells) -> Path:
+    corner = cells.min(axis=0)
+    mask = np.zeros(np.ptp(cells, axis=0) + 1, bool)
+    mask[tuple((cells - corner).T)] = True
+    return trace(mask).moved(lambda points: points + corner)
+
+
+def _neighbours(ring: Cells) -> tuple[Cells, Cells]:
+    """The index before each point and the one after it, round its ring."""
+    first, last = np.flatnonzero(np.diff(ring, prepend=-1)), np.flatnonzero(np.diff(ring, append=-1))
+    before, after = np.arange(len(ring)) - 1, np.arange(len(ring)) + 1
+    before[first], after[last] = last, first
+    return before, after
+
+
+def _corners(mask: Mask) -> tuple[Field, Cells]:
+    """The corners of the cells' exact outline, and the ring that each is on. Cells that meet at a corner are joined."""
+    contours = contour_generator(z=np.pad(mask, 1), line_type="ChunkCombinedOffset").lines(0.49)
+    (crossings,), (offsets,) = cast(tuple[list[Field], list[NDArray[np.uint32]]], contours)
+    middles = np.round(2 * crossings[:, ::-1] - 1) / 2  # of the cells' sides; a ring's first comes again as its last
+    ring = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    whole = middles % 1 == 0
+    turns = np.flatnonzero((whole[:-1, 0] != whole[1:, 0]) & (ring[:-1] == ring[1:]))
+    return np.where(whole[turns], middles[turns], middles[turns + 1]), ring[turns]
+
+
+def _without_steps(corners: Field, ring: Cells) -> tuple[Field, Cells, Mask]:
+    """Each step of a staircase gives way to its middle. Also returns which points are sharp corners."""
+    before, after = _neighbours(ring)
+    runs = corners[after] - corners
+    length = np.abs(runs).sum(axis=1)
+    jog = (runs[before] * runs[after]).sum(axis=1) > 0
+    short = jog & (length <= _STEP) & (length <= length[before]) & (length <= length[after])
+    tread = jog & (length <= _LONGEST_TREAD)
+    repeats = (tread[after] & short[after[after]]) | (tread[before] & short[before[before]])
+    step = short & (repeats | (np.maximum(length[before], length[after]) <= _TREAD))
+    square = (length > 2 * _TREAD) & ~(tread & step[before] & step[after])  # a long run that is no tread stays as it is
+    step &= ~(square[before] & square[after])
+    to_middle = step & ~square[before] & ~square[after]
+    kept = square | square[before] | (step & ~square[after]) | ~(step | step[before])
+    clear = (np.minimum(length, length[before]) > _STEP) | ~(step[after] | step[before[before]])
+    sharp = square | square[before] | (~step & clear)
+    return np.where(to_middle[:, None], corners + runs / 2, corners)[kept], ring[kept], sharp[kept]
+
+
+def _straightened(points: Field, ring: Cells, sharp: Mask) -> tuple[Field, Cells]:
+    """Douglas and Peucker's rule, from each sharp corner to the next. Each ring ends with its first point again."""
+    before, after = _neighbours(ring)
+    sharp = sharp | (before >= np.arange(len(ring))) | (np.bincount(ring)[ring] <= 8)
+    chain = np.cumsum(sharp) - 1
+    ends = np.flatnonzero(sharp[after])
+    lines = shapely.linestrings(
+        np.insert(points, ends + 1, points[after[ends]], axis=0), indices=np.insert(chain, ends + 1, chain[ends])
+    )
+    points, chain = shapely.get_coordinates(shapely.simplify(lines, _STRAY), return_index=True)
+    ring = ring[sharp][chain]
+    kept = (np.diff(chain, append=-1) == 0) | (np.diff(ring, append=-1) != 0)
+    return points[kept], ring[kept]

@@ -1,0 +1,1 @@
+"""The calls that draw plans and figures for every tab."""
