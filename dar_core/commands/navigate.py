@@ -47,6 +47,7 @@ def navigate(
     """Run one episode. A failed episode is a result, and still exits 0."""
     from dar_core.drawing.video import save_video
     from dar_core.maps.map_file import MapFile
+    from dar_core.navigation import waste
     from dar_core.navigation.episode import Outcome, stream_episode
     from dar_core.navigation.policies import POLICIES, ReasoningPolicy, make_policy
     from dar_core.navigation.recording import Recording
@@ -107,4 +108,5 @@ def navigate(
     else:
         print(f"Found the {world.target}." if outcome.success else f"Failed: {outcome.cause}.")
         print(f"SPL {outcome.spl:.2f}: {outcome.walked_m:.1f} m for {outcome.shortest_m:.1f} m, {outcome.steps} steps.")
+        print(waste.describe(outcome.waste_m))
         print(f"Distance to success {outcome.dts:.2f} m. Success is stopping {outcome.rule}.", *notes, sep="\n")

@@ -3,13 +3,14 @@
 from collections import deque
 from collections.abc import Callable, Generator
 from contextlib import closing
-from dataclasses import InitVar, dataclass, replace
+from dataclasses import InitVar, dataclass, field, replace
 
 import numpy as np
 
 from dar_core.drawable import Drawable
 from dar_core.maps.grid import Cell, Cells, as_cell
 from dar_core.maps.semantic_map import SemanticMap
+from dar_core.navigation import waste
 from dar_core.navigation.agent import Agent, State
 from dar_core.navigation.exploration import PolicyCall
 from dar_core.navigation.local_planner import Route
@@ -35,6 +36,10 @@ class EpisodeStep:
     sees_target: bool
     walked_m: float
     collisions: int
+    by_hand: bool  # whether the driver chose the action, and not the agent
+    in_view: bool  # whether this frame's labels have the target
+    remaining_m: float  # the true walk to a place of success, which the agent is not told
+    waste_m: dict[str, float]  # so far
 
     @property
     def path(self) -> Cells:
@@ -58,6 +63,8 @@ class Outcome(Drawable):
     trail: list[Cell]  # the home's cells
     fallbacks: int = 0  # goals that another rule chose in the policy's place
     notes: tuple[str, ...] = ()  # whatever was done otherwise than asked
+    waste_m: dict[str, float] = field(default_factory=dict)  # by what the agent was doing: see `waste`
+    shortest_way: list[Cell] = field(default_factory=list)  # the home's cells
     drawn_on: InitVar[SemanticMap | None] = None  # a map whose global cells are the trail's; it is not a score
 
     def __post_init__(self, drawn_on: SemanticMap | None) -> None:
@@ -84,6 +91,7 @@ def stream_episode(
         observation, action = world.reset(), None
         agent = Agent(world.target, policy, world.margins, world.vocabulary)
         poses, walked_m, decisions, policy_call, seen_from_start = [world.true_pose], 0.0, 0, None, False
+        metrics, waste_m, driven = world.metrics(), dict.fromkeys(waste.PARTS, 0.0), None
         for step in range(max_steps + 1):
             agent.perceive(observation, action)
             asked, policy_call = agent.policy_call is not policy_call, agent.policy_call
@@ -101,14 +109,21 @@ def stream_episode(
                 sees_target=agent.sees_target,
                 walked_m=walked_m,
                 collisions=agent.collisions,
+                by_hand=driven is not None,
+                in_view=bool((observation.labels == world.vocabulary.label(world.target)).any()),
+                remaining_m=metrics.remaining_m,
+                waste_m=waste_m,
             )
             if action is Action.STOP or step == max_steps:
                 break
-            action = driver() or agent.decide()
+            action = (driven := driver()) or agent.decide()
             observation = world.step(action)
             poses.append(world.true_pose)
-            walked_m += _apart(*poses[-2:])
-        metrics = world.metrics()
+            length_m, before_m, metrics = _apart(*poses[-2:]), metrics.remaining_m, world.metrics()
+            walked_m += length_m
+            waste_m = waste.with_step(
+                waste_m, None if driven else agent.state, length_m, before_m - metrics.remaining_m
+            )
         cell_m = world.truth.cell_m if world.truth else CELL_M
     notes = list(world.notes)
     if agent.fallbacks:
@@ -129,6 +144,8 @@ def stream_episode(
         trail=[as_cell(np.floor(pose.point / cell_m)) for pose in poses],
         fallbacks=agent.fallbacks,
         notes=tuple(notes),
+        waste_m=waste_m,
+        shortest_way=[as_cell(np.floor(np.divide(point, cell_m))) for point in metrics.shortest_way],
         drawn_on=replace(world.truth, origin=(0, 0)) if world.truth else agent.snapshot.seen,
     )
 

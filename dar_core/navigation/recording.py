@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -17,6 +18,7 @@ from dar_core.errors import InputError
 from dar_core.maps.formats.common import MAX_SIDE
 from dar_core.maps.packing import Json, pack, pack_home, pack_map, unpack, unpack_home
 from dar_core.maps.vocabulary import GIBSON, Vocabulary
+from dar_core.navigation.agent import State
 from dar_core.navigation.episode import EpisodeStep, Outcome
 from dar_core.navigation.exploration import PolicyCall
 from dar_core.navigation.mapper import CELL_M
@@ -38,12 +40,15 @@ def _small_jpeg(text: str) -> str:
 _Number = Annotated[float, Field(strict=True, gt=-1e6, lt=1e6)]
 _Cell = tuple[_Number, _Number]
 _Cells = Annotated[list[_Cell], Field(max_length=_MOST_CELLS)]
+_Figures = Annotated[dict[str, _Number], Field(max_length=8)]
 _Jpeg = Annotated[str, AfterValidator(_small_jpeg)]
 
 
 class _Frontier(BaseModel):
     position: _Cell
     cells: _Cells
+    score: _Number | None = None
+    parts: _Figures = {}
 
 
 class _PolicyCall(BaseModel):
@@ -61,6 +66,9 @@ class _Step(BaseModel):
     seesTarget: bool
     walked: _Number
     thought: _PolicyCall | None
+    state: State | None = None
+    remaining: _Number | None = None
+    waste: _Figures = {}
 
 
 class _Outcome(BaseModel):
@@ -68,6 +76,7 @@ class _Outcome(BaseModel):
     spl: _Number
     dts: Annotated[float, Field(strict=True)] | None
     shortest_m: _Number
+    shortest_way: _Cells = []
 
 
 class _Lane(BaseModel):
@@ -198,6 +207,11 @@ def _pack_step(step: EpisodeStep) -> Json:
         "seesTarget": step.sees_target,
         "walked": round(step.walked_m, 2),
         "collisions": step.collisions,
+        "state": step.state.value,
+        "byHand": step.by_hand,
+        "inView": step.in_view,
+        "remaining": round(step.remaining_m, 2) if math.isfinite(step.remaining_m) else None,
+        "waste": {part: round(metres, 2) for part, metres in step.waste_m.items()},
         "thought": step.policy_call and _pack_policy_call(step.policy_call),
     }
 

@@ -22,6 +22,7 @@ from dar_core.maps.semantic_map import SemanticMap
 from dar_core.methods import Methods
 from dar_core.navigation.episode import run_episode
 from dar_core.navigation.policies import CONTROLS, make_policy
+from dar_core.navigation.waste import PARTS
 from dar_core.worlds.faults import Faults
 from dar_core.worlds.goal_geometry import GoalGeometry
 from dar_core.worlds.habitat.episodes import HabitatEpisode
@@ -84,7 +85,7 @@ def _run(trial: Trial) -> Json:
             world = Simulator(geometry, None, start, heading_deg, trial.faults, trial.seed, shaded=False)
     policy = make_policy(trial.policy, world, trial.model.reasoner, trial.seed, methods=trial.methods)
     outcome = asdict(walk_episode(geometry, fitting, policy) if trial.walker else run_episode(world, policy))
-    del outcome["trail"]
+    del outcome["trail"], outcome["shortest_way"]
     return {"target": world.target, **outcome}
 
 
@@ -149,6 +150,8 @@ def report(rows: Sequence[Json], policies: Sequence[str]) -> str:
     parts = [
         f"{count} Success is stopping {first[0]['rule']}.",
         table(header, lines),
+        "Metres wasted in an episode, and its steps:",
+        _waste_table(by_policy),
         "Failures:\n" + "\n".join(failures),
     ]
     if bad:
@@ -166,3 +169,13 @@ def report(rows: Sequence[Json], policies: Sequence[str]) -> str:
     if gaps := [abs(row["spl"] - row["simulator_spl"]) for row in good if row["simulator_spl"] is not None]:
         parts.append(f"Our SPL and Habitat's differ by at most {max(gaps):.1e} in any episode.")
     return "\n\n".join(parts)
+
+
+def _waste_table(by_policy: dict[str, list[Json]]) -> str:
+    def line(name: str, rows: list[Json]) -> tuple[str, ...]:
+        wasted = [np.mean([row["waste_m"].get(part, 0.0) for row in rows]) for part in PARTS]
+        shortest_m, steps = (np.mean([row[key] for row in rows]) for key in ("shortest_m", "steps"))
+        return name, f"{shortest_m:.2f}", *(f"{metres:.2f}" for metres in wasted), f"{steps:.0f}"
+
+    header = "Policy", "Shortest way", *(part.capitalize() for part in PARTS), "Steps"
+    return table(header, [line(name, rows) for name, rows in by_policy.items()])

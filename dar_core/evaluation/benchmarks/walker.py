@@ -6,6 +6,7 @@ from dar_core.homes.views import Eye
 from dar_core.maps.grid import Cell, nearest
 from dar_core.navigation.episode import Outcome, spl
 from dar_core.navigation.situation import GoalPolicy, Situation, ask
+from dar_core.navigation.waste import EXPLORING
 from dar_core.planning.distance_field import DistanceField
 from dar_core.planning.free_space import FreeSpace
 from dar_core.planning.marching import path_length
@@ -53,5 +54,6 @@ def walk_episode(geometry: GoalGeometry, start: Cell, policy: GoalPolicy) -> Out
         seen_from_start=not legs and not cause,
         simulator_spl=None,
         trail=trail,
+        waste_m={EXPLORING: walked_m - shortest_m + (left_m if cause else 0)},
         drawn_on=home,
     )
