@@ -10,6 +10,7 @@ from dar_core.maps.vocabulary import Vocabulary
 from dar_core.navigation.approach import Approach
 from dar_core.navigation.exploration import Exploration, PolicyCall
 from dar_core.navigation.local_planner import LocalPlanner, Route
+from dar_core.navigation.lookout import Lookout
 from dar_core.navigation.mapper import Mapper, MapSnapshot
 from dar_core.navigation.situation import GoalPolicy
 from dar_core.worlds.world import STEP_M, TURN, Action, Margins, Observation
@@ -29,7 +30,7 @@ class Agent:
     _observation: Observation
 
     def __init__(self, target: str, policy: GoalPolicy, margins: Margins, vocabulary: Vocabulary) -> None:
-        self._mapper, self._planner = Mapper(vocabulary), LocalPlanner(margins)
+        self._mapper, self._planner, self._lookout = Mapper(vocabulary), LocalPlanner(margins), Lookout()
         self._approach = Approach(vocabulary.label(target), self._planner, margins.stop_m)
         self._exploration = Exploration(policy, target, self._planner, margins.tightest_m)
         self._leg: Approach | Exploration = self._exploration  # whose goal is in force; recovering keeps it
@@ -68,6 +69,7 @@ class Agent:
                 self._planner.bumped(before)
                 self._approach.route = self._exploration.route = None
         self._observation = observation
+        self._lookout.perceive(observation, moved=after is Action.FORWARD)
         self._mapper.update(observation)
         self.snapshot = self._exploration.blacklist.applied(self._mapper.snapshot())
         self._steps += after is not None
@@ -78,6 +80,7 @@ class Agent:
             (State.LOOK_ROUND, self._look_round),
             (State.RECOVER, self._back_out),
             (State.APPROACH, self._approach_target),
+            (State.LOOK_ROUND, self._look_aside),
             (State.EXPLORE, self._explore),
             (State.RECOVER, self._reconsider),
         ):
@@ -90,6 +93,9 @@ class Agent:
     def _look_round(self) -> Action | None:
         unseen = math.tau - self._observation.camera.field_of_view - self._steps * TURN
         return Action.LEFT if unseen > 0 else None
+
+    def _look_aside(self) -> Action | None:
+        return self._lookout.act(self.snapshot, self._observation, self._steps)
 
     def _back_out(self) -> Action | None:
         return self._planner.back_out(self.snapshot, self._observation.pose)

@@ -8,7 +8,6 @@ from dar_core.navigation.mapper import CELL_M, MapSnapshot, cell_at
 from dar_core.planning.marching import travel_times
 from dar_core.worlds.world import SUCCESS_M, Action, Observation
 
-_AIM_M = 0.1  # it aims this much nearer than it needs to be
 _AT_MOST_M = SUCCESS_M - 0.02
 _SURE_VOTES = 4  # more than one frame's worth
 _REPLAN_STEPS = 6
@@ -90,7 +89,7 @@ class Approach:
         """To a seen spot within reach or, failing that, to an unseen one beside the target."""
         speed = self._planner.speeds(snapshot, through_unknown=True)
         unseen_beside = grow(things, round(0.5 / CELL_M)) & ~snapshot.seen.known
-        for goal in (reach <= self._stop_m - _AIM_M, reach <= self._stop_m, unseen_beside):
+        for goal in (reach <= self._stop_m, unseen_beside):
             if route := self._planner.route(snapshot, speed, goal):
                 return route
         return None

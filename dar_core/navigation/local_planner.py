@@ -19,7 +19,7 @@ from dar_core.worlds.world import STEP_M, SWEEP, TURN, Action, Margins, Pose
 _HEADINGS = round(math.tau / TURN)
 _LOOK_AHEAD, _WRIGGLE = 2, 5  # steps searched: always, and when that finds no way on
 _WINDOW = round(_WRIGGLE * STEP_M / CELL_M) + 8
-_TURN_COST_M, _STEP_COST_M = 0.025, 0.1
+_TURN_COST_M, _STEP_COST_M = 0.005, 0.1
 _GAIN_M = 0.05  # the least progress that makes a step worth taking
 _SUSPECTED = 3  # cells
 _DITHER = 3  # returns to one cell
@@ -35,6 +35,12 @@ class Route:
     def time_at(self, cells: NDArray[np.intp] | Cell) -> Field:
         local = self.grid.clipped(self.grid.to_local(np.asarray(cells)))
         return np.asarray(self.times[local[..., 0], local[..., 1]])
+
+    def time_between(self, points: Field) -> Field:
+        """At (n, 2) points in metres: interpolated, or else their own cell's where a neighbour is out of reach."""
+        own, places = self.time_at(np.floor(points / CELL_M).astype(np.intp)), points / CELL_M - 0.5 - self.grid.origin
+        smooth = ndimage.map_coordinates(self.times, places.T, order=1, mode="nearest")
+        return np.where(np.isfinite(smooth) & (own > 0), smooth, own)
 
     def path(self, cell: Cell) -> NDArray[np.intp]:
         start = as_cell(self.grid.clipped(self.grid.to_local(np.array(cell))))
@@ -112,7 +118,8 @@ class LocalPlanner:
         """How fast each cell can be crossed: 0 where the body does not fit, or cannot get to from here."""
         assert snapshot.seen.position is not None
         clearance = self._clearance(snapshot.obstacles, snapshot.seen.origin)
-        speed = np.interp(clearance, [self._clearance_m, self._clearance_m + _BERTH_M], [_TIGHT_SPEED, 1], left=0)
+        tight = max(1 - self._bump_cost_m, _TIGHT_SPEED)  # where a bump costs little, corners are cut
+        speed = np.interp(clearance, [self._clearance_m, self._clearance_m + _BERTH_M], [tight, 1], left=0)
         walkable = snapshot.seen.labels == FLOOR
         speed *= np.where(walkable, 1, _UNKNOWN_SPEED * through_unknown)
         row, col = snapshot.seen.position
@@ -191,7 +198,7 @@ class LocalPlanner:
                 break
             trails = np.concatenate([trails[parent[kept]], ends[kept, None]], axis=1)
             headings, costs = heading[kept], costs[kept]
-            left = route.time_at(np.floor(trails[:, -1] / CELL_M).astype(np.intp))
+            left = route.time_between(trails[:, -1])
             gains = (left < now - _GAIN_M * depth) | ((left == 0) & (now > 0))
             totals = np.where(gains, costs + left, np.inf)
             if totals.min() < least:
