@@ -132,3 +132,15 @@ def test_the_benchmark_resumes_and_gives_the_same_rows_in_two_processes(dar, fla
     assert Path("one/results.json").read_text() == Path("two/results.json").read_text()
     assert len(log.read_text().splitlines()) == 1 + 4
     assert "other conditions" in dar(f"{command} --out one --faults typical")[1]
+
+
+def test_any_word_that_the_home_holds_can_be_searched_for(dar, flat):
+    flat.whole.save("flat.npz")
+    for text, name in (("Towels", "towel"), ("somewhere_to_sit", "seat")):
+        code, printed = dar(f"navigate flat.npz --target {text} --json")
+        assert code == 0 and json.loads(printed)["success"] and json.loads(printed)["target"] == name, printed
+    assert "This home has no piano" in dar("navigate flat.npz --target piano")[1]
+    assert "closest known words are: towel" in dar("navigate flat.npz --target towle")[1]
+    code, printed = dar("bench navigation flat.npz --things --episodes 2 --workers 1 --policy floor-only --out o")
+    rows = json.loads(Path("o/results.json").read_text())["rows"]
+    assert [row["success"] and not flat.whole.vocabulary.find(row["target"]) for row in rows] == [True, True], printed

@@ -3,6 +3,7 @@
 import json
 import sys
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +18,9 @@ from dar_core.outputs import Outputs
 
 def navigate(
     home: Annotated[Path, Argument(help="A whole map, or a Habitat episode file (.json.gz).")],
-    target: Annotated[str | None, Option(help="The class to find. A Habitat episode has its own.")] = None,
+    target: Annotated[
+        str | None, Option(help="What to find: a class or any word. A Habitat episode has its own.")
+    ] = None,
     start: Annotated[str | None, Option(metavar="ROW,COL", help="Default: the seed picks one.")] = None,
     heading: Annotated[float, Option(help="Degrees from the +row axis toward +col.")] = 0.0,
     policy: Annotated[
@@ -46,6 +49,7 @@ def navigate(
 ) -> None:
     """Run one episode. A failed episode is a result, and still exits 0."""
     from dar_core.drawing.video import save_video
+    from dar_core.homes.things import thing_names
     from dar_core.maps.map_file import MapFile
     from dar_core.navigation import waste
     from dar_core.navigation.episode import Outcome, stream_episode
@@ -54,6 +58,7 @@ def navigate(
     from dar_core.reasoning.reasoner import Reasoner
     from dar_core.worlds.episode_spec import EpisodeSpec
     from dar_core.worlds.faults import Faults
+    from dar_core.worlds.findable import findable
     from dar_core.worlds.habitat.episodes import read_episodes
     from dar_core.worlds.habitat.world import HabitatWorld
     from dar_core.worlds.world import World
@@ -61,6 +66,11 @@ def navigate(
     own, added = methods_in([policy], POLICIES), options.named_methods(predictor, guidance)
     setup, watched = options.habitat_setup(habitat_python, habitat_gpu, detector), bool(record or video)
     vocabulary = options.vocabulary_of(checkpoint)
+
+    @cache
+    def reasoner() -> Reasoner:
+        return Reasoner.load(checkpoint, matrix, device).with_methods(*added)
+
     world: World
     if home.suffix.lower() in (".gz", ".json"):
         if target or start or heading or faults or floor or cell_m or layout:
@@ -76,7 +86,9 @@ def navigate(
         opened = MapFile.read(home, vocabulary, cell_m, layout=layout)
         whole, notes, inputs = opened.floor(floor), opened.notes, opened.sources
         if not target:
-            raise InputError(f"Give --target, one of: {', '.join(whole.vocabulary.objects)}.")
+            raise InputError(f"Give --target. This home has: {', '.join([*whole.objects, *thing_names(whole)])}.")
+        if target not in whole.objects:
+            whole, target = findable(whole, target, reasoner().lexicon)
         spec = EpisodeSpec(whole, target, parse_cell(start) if start else None, heading, seed, Faults.parse(faults))
         world = spec.open(setup if habitat else None, shaded=watched)
     outputs = Outputs("navigate", [*inputs, *options.model_files(checkpoint, matrix)], overwrite)
@@ -84,9 +96,6 @@ def navigate(
     outputs.claim(video, ".mp4")
     if isinstance(world, HabitatWorld):
         print(f"Found {setup.describe()}.", file=sys.stderr)
-
-    def reasoner() -> Reasoner:
-        return Reasoner.load(checkpoint, matrix, device).with_methods(*added)
 
     chosen = make_policy(policy, world, reasoner, seed, watched, own)
     if added and not isinstance(chosen, ReasoningPolicy):

@@ -8,10 +8,9 @@ from dar_core.maps.grid import Field, cells_of
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FLOOR, OUTSIDE
 from dar_core.reasoning.conditioning import Conditioning
-from dar_core.reasoning.frontier_scores import FLOOR_PER_TARGET_M2
 from dar_core.reasoning.predictors import Denoised, DiffusionPredictor, Prediction
 
-_FLOOR_SHARE = 0.5
+_FLOOR_SHARE, _FLOOR_PER_TARGET_M2 = 0.5, 30.0
 
 
 class FlatBelief:
@@ -49,5 +48,6 @@ class TrueLayout:
 def _from_floor(given: Conditioning, floor: Field) -> Prediction:
     probs = np.zeros((*floor.shape, len(given.vocabulary)), np.float32)
     probs[..., OUTSIDE], probs[..., FLOOR] = 1 - floor, floor
-    probs[..., given.target] = floor * given.vocabulary.thing(given.target).area_m2 / FLOOR_PER_TARGET_M2
+    if given.sought.is_class:  # a word's row is blank, which comes to the same
+        probs[..., given.target] = floor * given.vocabulary.thing(given.target).area_m2 / _FLOOR_PER_TARGET_M2
     return Prediction(probs)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dar_core.errors import InputError
+from dar_core.knowledge.words import Word
 from dar_core.maps.grid import cells_of, nearest
 from dar_core.maps.vocabulary import FLOOR
 from dar_core.methods import Methods, find_method
@@ -139,6 +140,8 @@ def _control(name: str, reasoner: "Reasoner", world: World) -> "Reasoner":
     from dar_core.navigation import controls  # it waits for PyTorch, which the frontier rules do not
     from dar_core.reasoning.predictors import DiffusionPredictor
 
+    if not reasoner.vocabulary.find(world.target):
+        reasoner = reasoner.knowing(reasoner.matrix.with_words(Word(world.target)))
     if name == "flat-belief":
         return reasoner.using(controls.FlatBelief())
     if name == "floor-only" and isinstance(reasoner.predictor, DiffusionPredictor):

@@ -40,6 +40,11 @@ def navigation(
     episodes: Annotated[
         int | None, Option(min=1, help="For each home. Default: all that are listed, or else 20.")
     ] = None,
+    target: Annotated[
+        list[str] | None,
+        Option(help="Draw episodes for this class or word, and not for the goal classes. Repeat for more."),
+    ] = None,
+    things: Annotated[bool, Option("--things", help="Draw episodes for the homes' things that have no class.")] = False,
     seed: Seed = 0,
     faults: options.SensorFaults = None,
     habitat: options.InHabitat = False,
@@ -61,7 +66,7 @@ def navigation(
     from dar_core.evaluation.benchmarks import variants
     from dar_core.evaluation.benchmarks.model import Model
     from dar_core.evaluation.benchmarks.navigation import Trial, measure, packed_homes, report
-    from dar_core.evaluation.benchmarks.suites import tasks_in
+    from dar_core.evaluation.benchmarks.suites import Targets, tasks_in
     from dar_core.methods import methods_in
     from dar_core.navigation.policies import POLICIES, policy_settings
     from dar_core.worlds.faults import Faults
@@ -79,7 +84,8 @@ def navigation(
             else list(dict.fromkeys([*(policy or ()), *variants.table_4()]))
         )
     distortion = distort and distort.value
-    tasks = tasks_in(list(bench.maps(homes, model.file).values()), model.home, episodes, seed, habitat, scenes)
+    draw = Targets(model.reasoner().lexicon, target or (), things) if target or things else None
+    tasks = tasks_in(list(bench.maps(homes, model.file).values()), model.home, episodes, seed, habitat, scenes, draw)
     habitat |= any(not isinstance(task.source, Path) for task in tasks)
     if (habitat and (faults or walker or distort)) or (walker and faults):
         raise InputError("--faults, --walker and --distort are for the built-in simulator, and a walker has no faults.")

@@ -24,6 +24,7 @@ from dar_core.navigation.episode import run_episode
 from dar_core.navigation.policies import CONTROLS, make_policy
 from dar_core.navigation.waste import PARTS
 from dar_core.worlds.faults import Faults
+from dar_core.worlds.findable import findable
 from dar_core.worlds.goal_geometry import GoalGeometry
 from dar_core.worlds.habitat.episodes import HabitatEpisode
 from dar_core.worlds.habitat.process import HabitatError, HabitatSetup
@@ -75,7 +76,7 @@ def _run(trial: Trial) -> Json:
         start, heading_deg = carried(trial.distortion, home, task.start, task.heading_deg)
         clearance_m = home.cell_m if trial.walker else CLEARANCE_M if trial.habitat else RADIUS_M
         try:
-            geometry = _geometry(home, task.target, trial.distortion, clearance_m)
+            geometry = _geometry(trial.model, home, task.target, trial.distortion, clearance_m)
             fitting = geometry.start_near(start)
         except InputError as error:
             raise BadEpisode(str(error)) from None
@@ -90,9 +91,11 @@ def _run(trial: Trial) -> Json:
 
 
 @lru_cache(maxsize=8)
-def _geometry(home: SemanticMap, target: str, distortion: str | None, clearance_m: float) -> GoalGeometry:
+def _geometry(model: Model, home: SemanticMap, word: str, distortion: str | None, clearance_m: float) -> GoalGeometry:
+    home, target = findable(home, word, model.reasoner().lexicon)
     if distortion:
-        home = DISTORTIONS[distortion](np.random.default_rng(0), home, home.vocabulary.label(target))
+        clean = GoalGeometry(home, target, home.cell_m)  # a thing is distorted as the cells that it is labelled in
+        home = DISTORTIONS[distortion](np.random.default_rng(0), clean.home, clean.label)
     return GoalGeometry(home, target, clearance_m)
 
 
