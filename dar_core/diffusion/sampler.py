@@ -14,8 +14,8 @@ from torch import Tensor
 
 from dar_core.diffusion.encoding import one_hot, to_signal
 from dar_core.diffusion.network import Denoise
-from dar_core.diffusion.schedule import CLEAN, COOL_BELOW, Schedule
-from dar_core.maps.vocabulary import UNKNOWN
+from dar_core.diffusion.schedule import CLEAN, COOL_BELOW, COOL_OBJECTS_BELOW, Schedule
+from dar_core.maps.vocabulary import FIRST_OBJECT, UNKNOWN
 
 Noise = Callable[[], Tensor]  # a new standard Gaussian canvas for every sample
 
@@ -68,11 +68,13 @@ def repaint(
     eta: float = 1.0,
     guides: Sequence[Guide] = (),
     temperature: float = 1.0,
+    order: int = 1,
 ) -> Iterator[Step]:
     """Fill the unknown cells of `seen`, passing through `timesteps`. The last step's `x0_probs` is the result.
 
     `eta` is the share of DDPM's fresh noise that a step injects: 1 is ancestral sampling and 0 is deterministic.
-    `temperature` scales that noise once the layout has formed. Below 1, it leaves less speckle.
+    `temperature` scales that noise in each channel once its shapes have formed. Below 1, it leaves less speckle.
+    `order` 2 carries on the trend of x_0 from the step before, as DPM-Solver++(2M) does (Lu et al., 2022).
     """
 
     def guided(transition: Transition) -> Tensor:
@@ -83,13 +85,15 @@ def repaint(
     x = guided(Transition(timesteps[0], noise(), is_initial=True))
     known = torch.nonzero(seen.flatten() != UNKNOWN)[:, 0]  # where the paper's mask m is 0
     x0_known = to_signal(one_hot(seen.flatten()[known], x.shape[-1]))
-    after_jump = False
+    is_object = torch.arange(x.shape[-1], device=x.device) >= FIRST_OBJECT
+    cool_below = torch.where(is_object, COOL_OBJECTS_BELOW, COOL_BELOW) * schedule.length
+    after_jump, before = False, None
     for t, s in pairwise(timesteps):
         (alpha_t, sigma_t), (alpha_s, sigma_s) = schedule.at(t), schedule.at(s)
         if s > t:  # resampling: diffuse forward again
             xt_weight = alpha_s / alpha_t
             x = noise().mul_(math.sqrt(1 - xt_weight**2)).add_(x, alpha=xt_weight)
-            x, after_jump = guided(Transition(s, x, renewed=sigma_s - xt_weight * sigma_t)), True
+            x, after_jump, before = guided(Transition(s, x, renewed=sigma_s - xt_weight * sigma_t)), True, None
             continue
         with torch.no_grad():
             x0_probs = denoise(x, t)
@@ -105,8 +109,12 @@ def repaint(
         std = eta * sigma_s / sigma_t * math.sqrt(1 - (alpha_t / alpha_s) ** 2)
         xt_weight = math.sqrt(sigma_s**2 - std**2) / sigma_t
         x0_weight = alpha_s - xt_weight * alpha_t
-        std *= temperature if s < COOL_BELOW * schedule.length else 1
-        x_unknown = z.mul_(std).add_(x, alpha=xt_weight).add_(x0_probs, alpha=2 * x0_weight).sub_(x0_weight)
+        x0, h = x0_probs, math.log(alpha_s / sigma_s * sigma_t / alpha_t)
+        if order == 2 and before:
+            x0 = x0.lerp(before[0], -h / before[1] / 2)
+        before = x0_probs, h
+        z.mul_(torch.where(s < cool_below, std * temperature, std))
+        x_unknown = z.add_(x, alpha=xt_weight).add_(x0, alpha=2 * x0_weight).sub_(x0_weight)
         x_unknown = guided(Transition(s, x_unknown, False, sigma_s - xt_weight * sigma_t, x0_probs, 2 * x0_weight))
 
         # Eq. 7: x_s = (1 − m) x_s^known + m x_s^unknown

@@ -7,11 +7,12 @@ from typing import Literal
 import numpy as np
 
 CLEAN = -1  # the timestep of a map with no noise
-COOL_BELOW = 0.6  # the share of the schedule below which the temperature acts
+# The shares of the schedule below which the temperature acts. Furniture takes shape later than rooms do.
+COOL_BELOW, COOL_OBJECTS_BELOW = 0.6, 0.42
 Spacing = Literal["even", "focused"]
 
-# Focused steps, as shares of the schedule: above 0.85 there is little to decide, and below 0.25 nothing.
-_FOCUS = ((0.0, 0.08, 0.85, 1.0), (1.0, 0.84, 0.42, 0.25))
+# Focused steps, as shares of the schedule: above 0.83 there is little to decide, and below 0.3 nothing.
+_FOCUS = ((0.0, 0.1, 1.0), (1.0, 0.83, 0.3))
 
 
 class Schedule:

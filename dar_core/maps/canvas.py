@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -126,10 +127,14 @@ def wall_angle(seen: SemanticMap) -> float:
     faces = cells_of((seen.labels == WALL) & touching(seen.labels == FLOOR))
     if len(faces) < seen.cells(2.0):
         return 0.0
-    faces = faces[:: len(faces) // 1500 + 1]
+    return _sharpest_angle((faces - faces[0])[:: len(faces) // 1500 + 1].tobytes(), seen.cells(0.1))
+
+
+@lru_cache(maxsize=4)  # a map is asked again once it has been padded
+def _sharpest_angle(cells: bytes, bin_width: int) -> float:
+    faces = np.frombuffer(cells, np.intp).reshape(-1, 2)
     # Cells are dithered, or the grid itself would favour 0° and 45°.
     points = faces - faces.mean(axis=0) + np.random.default_rng(0).random(faces.shape)
-    bin_width = seen.cells(0.1)
 
     def sharpness(degrees: float) -> float:
         cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))

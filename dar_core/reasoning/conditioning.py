@@ -1,25 +1,20 @@
 """The first stage of a run: the seen map and the target, framed on a predictor's canvas."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from dar_core.knowledge.prediction import FrontierPrediction
-from dar_core.maps.canvas import Canvas, wall_angle
-from dar_core.maps.grid import Cell, Labels, Mask
+from dar_core.maps.canvas import Canvas
+from dar_core.maps.grid import Box, Labels, Mask
 from dar_core.maps.semantic_map import SemanticMap
-from dar_core.maps.vocabulary import UNKNOWN, Vocabulary
+from dar_core.maps.vocabulary import OUTSIDE, UNKNOWN, Vocabulary
+from dar_core.reasoning import assumptions
 from dar_core.reasoning.settings import Settings
 from dar_core.reasoning.targets import Target
 
 _PAPER_ZONE = 100 / 256  # of the canvas's side
-
-
-def place_canvas(seen: SemanticMap, position: Cell | None, size: int, cell_m: float, settings: Settings) -> Canvas:
-    """The paper's crop, rescale and pad, or a window of fixed scale that is turned to lie along the walls."""
-    if settings.framing == "fit" and seen.known.any():
-        return Canvas.fitted(seen, size, settings.epsilon)
-    return Canvas.window(seen, size, cell_m, position, wall_angle(seen))
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +27,8 @@ class Conditioning:
     settings: Settings
     seen: SemanticMap
     canvas: Canvas
+    windows: tuple[Box, ...]  # the parts of the canvas that a denoiser sees, one at a time
+    label_obstacles: bool = False  # the map is finished, and has no labels
 
     @property
     def unknown(self) -> Mask:
@@ -41,10 +38,22 @@ class Conditioning:
     def vocabulary(self) -> Vocabulary:
         return self.seen.vocabulary
 
-    @property
+    @cached_property
     def unlabelled(self) -> Mask:
         """The seen cells whose class the prediction tells, because the map does not."""
+        if self.label_obstacles:
+            return assumptions.furniture(self.labels, self.cell_m)
         return np.zeros(self.labels.shape, bool)
+
+    @cached_property
+    def assumed(self) -> Labels:
+        """What the sampler holds fixed: the labels, less the unlabelled cells, and with the home's end as outside."""
+        labels = np.where(self.unlabelled, np.uint8(UNKNOWN), self.labels)
+        if self.label_obstacles:
+            labels[assumptions.round_about(self.labels, self.cell_m)] = OUTSIDE
+        if self.settings.close_home:
+            labels[assumptions.rim(self.labels, self.windows, self.cell_m)] = OUTSIDE
+        return labels
 
     @property
     def target(self) -> int:
@@ -66,3 +75,10 @@ class Conditioning:
         if self.settings.framing == "fit":
             return _PAPER_ZONE * self.canvas.size
         return self.settings.zone_m / self.cell_m
+
+    def zone(self, frontier: FrontierPrediction) -> Box:
+        """On the canvas."""
+        half = self.zone_side / 2
+        centre = self.canvas.to_canvas(np.add(frontier.position, 0.5))
+        rows, cols = (slice(max(round(at - half), 0), max(round(at + half), 0)) for at in centre)
+        return rows, cols

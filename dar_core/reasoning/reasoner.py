@@ -22,13 +22,14 @@ from dar_core.knowledge.matrix import KnowledgeMatrix
 from dar_core.knowledge.prediction import predict
 from dar_core.maps.canvas import Canvas
 from dar_core.maps.frontiers import Frontier, find_frontiers
-from dar_core.maps.grid import Cell, Labels
+from dar_core.maps.grid import Box, Cell, Labels
 from dar_core.maps.semantic_map import SemanticMap
-from dar_core.maps.vocabulary import UNKNOWN, Vocabulary
+from dar_core.maps.vocabulary import FLOOR, UNKNOWN, Vocabulary
 from dar_core.methods import Method
 from dar_core.planning.distance_field import DistanceField
-from dar_core.planning.free_space import FreeSpace
-from dar_core.reasoning.conditioning import Conditioning, place_canvas
+from dar_core.planning.free_space import OPEN, FreeSpace
+from dar_core.reasoning.conditioning import Conditioning
+from dar_core.reasoning.framing import frame
 from dar_core.reasoning.goals import choose_goal
 from dar_core.reasoning.guidance import GlobalBias, GuidanceTerm, LocalBias
 from dar_core.reasoning.predictors import Denoised, DiffusionPredictor, MapPredictor, NetworkPredictor, Prediction
@@ -40,7 +41,10 @@ from dar_core.resources import shipped
 
 _made = cache(Method.make)  # once in a process, since it may load weights
 _BIASES = GlobalBias(), LocalBias()
-_SAMPLING = "steps", "resample", "jump", "bias_spread", "sustain_bias", "eta", "temperature", "spacing"
+_SAMPLING = (
+    *("steps", "resample", "jump", "bias_spread", "sustain_bias", "stop_bias"),
+    *("eta", "order", "small_boost", "temperature", "spacing", "windows", "close_home"),
+)
 
 
 class Reasoner:
@@ -102,12 +106,15 @@ class Reasoner:
         settings, notes = self._adapted(settings or Settings())
         space, frontiers = FreeSpace(seen, settings.radius_m), find_frontiers(seen)
         start = _start(space, position, notes)
+        field = DistanceField(space, start)
 
         given = self._frame(seen, target, start, frontiers, settings)
+        if self._labels_obstacles(given, field, frontiers):
+            given = replace(given, label_obstacles=True)
         prediction = yield from self._denoise(given, self._bias(given))
         completed = _on_the_map(seen, given, prediction)
         belief = TargetBelief(given, prediction)
-        goal = choose_goal(belief, completed[0], DistanceField(space, start), frontiers)
+        goal = choose_goal(belief, completed[0], field, frontiers)
 
         yield Result(
             seen=seen,
@@ -144,7 +151,7 @@ class Reasoner:
         if seen.is_whole:
             return seen, (0, 0)
         start = _start(FreeSpace(seen, settings.radius_m), None, [])
-        seen, box = replace(seen, position=seen.position or start), self._canvas(seen, start, settings).box
+        seen, box = replace(seen, position=seen.position or start), self._canvas(seen, start, settings)[0].box
         rows, cols = (
             slice(min(span.start, 0), max(span.stop, side)) for span, side in zip(box, seen.shape, strict=True)
         )
@@ -184,11 +191,25 @@ class Reasoner:
             notes.append(f"The noise schedule has room for {steps} of the {settings.steps} steps.")
         return settings, notes
 
-    def _canvas(self, seen: SemanticMap, position: Cell | None, settings: Settings) -> Canvas:
+    def _canvas(self, seen: SemanticMap, position: Cell | None, settings: Settings) -> tuple[Canvas, tuple[Box, ...]]:
         size, cell_m = (
             getattr(self.predictor, name, getattr(self.network.config, name)) for name in ("size", "cell_m")
         )
-        return place_canvas(seen, position, size, cell_m, settings)
+        if not isinstance(self.predictor, DiffusionPredictor):
+            settings = replace(settings, windows=1)
+        return frame(seen, position, size, cell_m, settings)
+
+    def _labels_obstacles(self, given: Conditioning, field: DistanceField, frontiers: Sequence[Frontier]) -> bool:
+        """Whether the map has no labels and no way out, so that the target can only be one of its obstacles."""
+        settings, seen = given.settings, field.seen
+        return (
+            isinstance(self.predictor, DiffusionPredictor)
+            and settings.show_seen
+            and settings.framing == "window"
+            and not seen.objects
+            and field.space.floor.any()
+            and all(way.region != OPEN for way in field.ways_in(frontiers, FLOOR))
+        )
 
     def _frame(
         self, seen: SemanticMap, target: str, position: Cell, frontiers: list[Frontier], settings: Settings
@@ -198,16 +219,16 @@ class Reasoner:
                 f"The map's classes are not the checkpoint's: it has {seen.vocabulary}, and the checkpoint has "
                 f"{self.vocabulary}. Convert it with `in_terms_of(reasoner.vocabulary)`."
             )
-        sought, canvas = self.target(target, seen.vocabulary), self._canvas(seen, position, settings)
+        sought, (canvas, windows) = self.target(target, seen.vocabulary), self._canvas(seen, position, settings)
         seen = seen.in_terms_of(self.vocabulary, lossy=True)  # the network is not told of the map's further classes
         predictions = predict(seen, frontiers, self.matrix)
-        return Conditioning(canvas.project(seen.labels), sought, predictions, settings, seen, canvas)
+        return Conditioning(canvas.project(seen.labels), sought, predictions, settings, seen, canvas, windows)
 
     def _bias(self, given: Conditioning) -> list[Guide]:
         return [guide for term in self.guidance if (guide := term.start(given))]
 
     def _denoise(self, given: Conditioning, guides: Sequence[Guide]) -> Denoised:
-        if given.seen.known.all():
+        if given.seen.known.all() and not given.label_obstacles:
             size, samples = given.canvas.size, given.settings.samples
             return Prediction(
                 np.zeros((size, size, len(self.vocabulary)), np.float32),
@@ -232,6 +253,9 @@ def _start(space: FreeSpace, position: Cell | None, notes: list[str]) -> Cell:
     seen = space.seen
     if (position := seen.position if position is None else seen.checked_cell(position)) is None:
         return space.middle()
+    reach = seen.cells(space.radius_m) + 1
+    if space.floor[tuple(slice(max(at - reach, 0), at + reach + 1) for at in position)].all():
+        return position
     start = space.start_near(position)
     if start != position:
         cause = (

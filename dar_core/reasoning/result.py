@@ -31,6 +31,7 @@ class Denoising:
     canvas: Canvas
     step: Step
     given: Tensor  # the seen map
+    windows: int = 1  # how many the step took for each sample
 
     def noisy(self, sample: int = 0) -> Labels:
         """The strongest channel of x_t in each cell."""

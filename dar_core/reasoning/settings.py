@@ -13,7 +13,11 @@ from dar_core.errors import InputError
 # the seen map learns of it only through RePaint, and so later.
 _BELIEF_ABOVE = {True: 0.8, False: 0.5}
 _SCHEDULE = Schedule()
-_HOW_TO_IMAGINE = "samples", "steps", "global_bias", "local_bias", "show_seen", "framing", "goal_rule", "finish"
+_HOW_TO_IMAGINE = (
+    *("samples", "steps", "global_bias", "local_bias", "stop_bias", "order", "small_boost"),
+    *("show_seen", "framing", "windows", "close_home", "goal_rule", "finish"),
+)
+PLAIN: dict[str, Any] = {"stop_bias": False, "order": 1, "small_boost": 0.0, "windows": 1, "close_home": False}
 LIMITS: dict[str, tuple[float, float]] = {
     "seed": (0, 2**53),
     "samples": (1, 64),
@@ -25,6 +29,8 @@ LIMITS: dict[str, tuple[float, float]] = {
     "bias_spread": (0.1, 3),
     "eta": (0, 1),
     "temperature": (0, 1.5),
+    "small_boost": (0, 3),
+    "windows": (1, 8),
     "epsilon": (1, 4),
     "zone_m": (0.5, 16),
     "radius_m": (0, 1),
@@ -37,18 +43,23 @@ class Settings:
 
     seed: int = 0
     samples: int = 4
-    steps: int = 24
+    steps: int = 10
     global_bias: float = 1.0  # 0 is off; 1 is the calibrated amount
     local_bias: float = 1.0
     resample: int = 0  # times that each stretch of `jump` steps is denoised; 0 is off, and so in effect is 1
     jump: int = 4
     bias_spread: float = 1.0  # standard deviation of the target channel's initial noise, under global bias
     sustain_bias: bool = True  # False biases the initial noise alone, which a stochastic sampler soon forgets
+    stop_bias: bool = True  # each bias draws one object of the right size; False keeps pushing, as in the paper
     eta: float = 1.0
-    temperature: float = 0.7  # scales the noise that the later steps inject
+    order: Literal[1, 2] = 2  # of the solver
+    small_boost: float = 0.6  # added to small furniture's logits in the later steps
+    temperature: float = 0.6  # scales the noise that the later steps inject
     spacing: Literal["even", "focused"] = "focused"
     show_seen: bool = True  # give the network the seen map as an input, besides RePaint
     framing: Literal["window", "fit"] = "window"
+    windows: int = 6  # under "window", the most along each side of the canvas
+    close_home: bool = True  # the canvas's rim is outside
     epsilon: float = 1.2  # under "fit", the canvas's side over the seen part's
     zone_m: float = 3.0  # under "window", the side of a frontier's zone
     goal_rule: Literal["expected cost", "imagined target"] = "expected cost"
@@ -75,6 +86,7 @@ class Settings:
             show_seen=False,
             framing="fit",
             goal_rule="imagined target",
+            **PLAIN,
         )
         return replace(recipe, **changes)
 
@@ -86,12 +98,12 @@ class Settings:
     @classmethod
     def navigation(cls, **changes: Any) -> "Settings":
         """What an episode uses: only the early steps, from which the belief is read."""
-        return replace(cls(samples=1, steps=8, finish=False), **changes)
+        return replace(cls(samples=1, steps=8, finish=False, windows=1, close_home=False), **changes)
 
     @classmethod
     def glance(cls, **changes: Any) -> "Settings":
         """A belief and a goal from one unbiased network call."""
-        return replace(cls(samples=1, steps=1, global_bias=0, local_bias=0, finish=False), **changes)
+        return replace(cls.navigation(steps=1, global_bias=0, local_bias=0), **changes)
 
     def at_a_glance(self) -> "Settings":
         """`glance`, for the same seed, body and knowledge."""
@@ -106,9 +118,9 @@ class Settings:
             raise InputError(f"Unknown preset {preset!r}. Choose one of: {', '.join(PRESETS)}.")
         return PRESETS[preset].changed(unless_named | changes)
 
-    def belief_cut(self, schedule: Schedule) -> float:
-        """The lowest timestep that the belief is read from."""
-        return _BELIEF_ABOVE[self.show_seen] * schedule.length
+    def belief_cut(self, length: int) -> float:
+        """The lowest timestep that the belief is read from, in a schedule of this length."""
+        return _BELIEF_ABOVE[self.show_seen] * length
 
     def timesteps(self, schedule: Schedule) -> list[int]:
         """Those that a run passes through, jumps included."""
@@ -116,7 +128,9 @@ class Settings:
 
     def _descent(self, schedule: Schedule) -> list[int]:
         return [
-            t for t in schedule.timesteps(self.steps, self.spacing) if self.finish or t >= self.belief_cut(schedule)
+            t
+            for t in schedule.timesteps(self.steps, self.spacing)
+            if self.finish or t >= self.belief_cut(schedule.length)
         ]
 
     @property
@@ -124,7 +138,15 @@ class Settings:
         """The fields that cannot act, given the others, and what each needs."""
         descent = self._descent(_SCHEDULE)
         moves, resamples = len(descent) > 1, self.resample > 1
+        late = [t for t in descent if t < self.belief_cut(_SCHEDULE.length)]
         needs = {
+            "windows": (self.framing == "window", 'framing="window"'),
+            "order": (len(descent) > 2, "a run of three steps or more"),
+            "small_boost": (bool(late), "a run that goes on after the belief is read"),
+            "stop_bias": (
+                moves and self.global_bias + self.local_bias > 0 and self.sustain_bias,
+                "a sustained bias, and a run of two steps or more",
+            ),
             "epsilon": (self.framing == "fit", 'framing="fit"'),
             "zone_m": (self.framing == "window", 'framing="window"'),
             "bias_spread": (self.global_bias > 0, "global_bias above 0"),

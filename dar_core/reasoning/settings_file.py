@@ -11,9 +11,9 @@ from dar_core.fingerprint import digest
 from dar_core.maps.grid import Cell, bounding_box
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FLOOR
-from dar_core.reasoning.settings import Settings
+from dar_core.reasoning.settings import PLAIN, Settings
 
-VERSION = 2
+VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -54,11 +54,12 @@ class SettingsFile:
             if not isinstance(target, str | None):
                 raise InputError(f"target must be a class name, not {target!r}.")
             position, corner = (_cell(name, given.pop(name, None)) for name in ("position", "map_corner"))
-            settings = Settings().changed(given)
+            # A file of every field from before version 3 ran with none of what that version added.
+            settings = Settings().changed((PLAIN if version < 3 and "framing" in given else {}) | given)
         except InputError as error:
             raise InputError(f"Cannot load {Path(path).name}: {error}") from None
-        # Version 1 let a setting stand that could not act. Without it, the run is the same.
-        return cls(target, position, settings.effective() if version == 1 else settings, map_digest, corner)
+        # An earlier version may hold a setting that cannot act. Without it, the run is the same.
+        return cls(target, position, settings.effective() if version < 3 else settings, map_digest, corner)
 
     def save(self, path: str | Path) -> None:
         fields = asdict(self)

@@ -10,12 +10,14 @@ from dar_core.commands.bench.running import CORES, Benchmark, Out, Ray, Restart,
 
 
 def biases(
-    maps: Annotated[list[Path], Argument(help="Partial maps, each named HOME_TARGET.npz, or folders of them.")],
+    maps: Annotated[list[Path], Argument(help="Maps, or folders of them. One named HOME_TARGET.npz has that target.")],
     out: Out = Path("runs/biases"),
     preset: options.PresetName = options.PresetName.default,
     draws: Annotated[int, Option(min=1, max=64, help="Independent noises for each map.")] = 32,
+    views: Annotated[int, Option(min=1, help="Targets, and walks of a whole home, for each other map.")] = 6,
     strength: Annotated[float, Option(min=0, max=10)] = 1.0,
     sustain: Annotated[bool, Option(help="Without it, only the initial noise is biased.")] = True,
+    stop: Annotated[bool, Option(help="Without it, a bias keeps pushing after its object has formed.")] = True,
     seed: Seed = 0,
     workers: Workers = CORES,
     ray: Ray = None,
@@ -30,15 +32,18 @@ def biases(
     """Measure what each bias does, against the same noise with no bias."""
     from dataclasses import asdict, replace
 
-    from dar_core.evaluation.benchmarks.biases import measure, report
+    from dar_core.evaluation.benchmarks.biases import BiasCase, measure, named_target, report
     from dar_core.evaluation.benchmarks.model import Model
     from dar_core.reasoning.settings import PRESETS
 
     model = Model.of(checkpoint, matrix, device, options.named_methods(predictor, guidance), layout)
     bench = Benchmark("biases", out, overwrite, options.model_files(checkpoint, matrix))
     settings = replace(PRESETS[preset.value], samples=draws, seed=seed, sustain_bias=sustain)
+    settings = replace(settings, stop_bias=settings.stop_bias and stop)
     cases = {
-        name: (model, path, settings, strength) for name, path in bench.maps(maps, model.file, whole=False).items()
+        f"{name} {number}": BiasCase(path, number, settings, strength, model)
+        for name, path in bench.maps(maps, model.file, whole=False).items()
+        for number in range(1 if named_target(path, model.reasoner().vocabulary) else views)
     }
     bench.conditions = {**model.conditions(), "strength": strength, **asdict(settings)}
     bench.depends_on(model.methods)

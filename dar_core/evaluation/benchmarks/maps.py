@@ -12,7 +12,7 @@ from dar_core.drawing.colours import coloured
 from dar_core.drawing.sheets import sheet
 from dar_core.evaluation.benchmarks.model import Model
 from dar_core.evaluation.measures import belief, completion, furniture
-from dar_core.evaluation.measures.plausibility import plausibility
+from dar_core.evaluation.measures.plausibility import is_cut_off, plausibility
 from dar_core.evaluation.measures.tables import table
 from dar_core.homes.views import walked_view
 from dar_core.maps.grid import bounding_box
@@ -22,7 +22,7 @@ from dar_core.reasoning.settings import Settings
 
 _WALKED = 0.3  # share of the floor
 _SHEET_MAPS, _SHEET_COLUMNS = 24, 6
-_FAULTS = {"specks": "Furniture in specks", "cut_off": "Floor cut off", "open_edge": "Edge open to the outside"}
+_FAULTS = {"specks": "Furniture in specks", "cut_off": "Floor out of reach", "open_edge": "Edge open to the outside"}
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ def measure(case: CompletionCase) -> Json:
     box = bounding_box((sample != OUTSIDE) & (sample != UNKNOWN), 2)
     return row | {
         "looks": asdict(plausibility(seen, sample)),
+        "is_cut_off": bool(is_cut_off(seen, sample)),
         "imagined": furniture.inventory(seen, sample),
         "real": furniture.inventory(seen, home.labels),
         "belief": belief.measure(seen, home, reasoner, settings) if settings.show_seen else None,
@@ -64,6 +65,7 @@ def report(rows: Sequence[Json]) -> str:
     if walks := [row for row in rows if "looks" in row]:
         pooled = {title: np.sum([row["looks"][key] for row in walks], axis=0) for key, title in _FAULTS.items()}
         shares = [(title, f"{faulty / max(total, 1):.1%}") for title, (faulty, total) in pooled.items()]
+        shares.append(("Samples cut off by the canvas", f"{np.mean([row['is_cut_off'] for row in walks]):.1%}"))
         parts.append(table(("Imagined after a walk", "Share"), shares))
         parts.append(furniture.report([row["imagined"] for row in walks], [row["real"] for row in walks]))
         if walks[0]["belief"]:

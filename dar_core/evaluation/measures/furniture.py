@@ -3,23 +3,30 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
 from dar_core.evaluation.measures.plausibility import SPECK_M2
 from dar_core.evaluation.measures.tables import table
-from dar_core.maps.grid import Labels
+from dar_core.maps.grid import Field, Labels
 from dar_core.maps.packing import Json
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, UNKNOWN
+
+
+def unseen_pieces(seen: SemanticMap, whole: Labels, label: int) -> tuple[NDArray[np.int32], Field]:
+    """The pieces of one class, numbered, and the area of each by its number: 0 if any of it has been seen."""
+    numbers, _ = ndimage.label(whole == label)
+    areas = np.bincount(numbers.ravel()) * seen.cell_m**2
+    areas[[0, *np.unique(numbers[seen.known])]] = 0
+    return numbers, areas
 
 
 def inventory(seen: SemanticMap, whole: Labels) -> Json:
     """The area of each wholly unseen piece that is no speck, by class, and the unseen area that they stand in."""
     pieces = {}
     for label, name in enumerate(seen.vocabulary.objects, FIRST_OBJECT):
-        numbers, _ = ndimage.label(whole == label)
-        areas = np.bincount(numbers.ravel()) * seen.cell_m**2
-        areas[[0, *np.unique(numbers[seen.known])]] = 0
+        _, areas = unseen_pieces(seen, whole, label)
         pieces[name] = areas[areas >= SPECK_M2 - 1e-9].round(3).tolist()
     indoors = ~seen.known & ((whole == FLOOR) | (whole >= FIRST_OBJECT)) & (whole != UNKNOWN)
     return {"pieces": pieces, "area_m2": seen.area_m2(np.count_nonzero(indoors))}

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from dar_core.maps.grid import Labels, Mask, touching
+from dar_core.maps.grid import Labels, Mask, grow, touching
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, OUTSIDE, UNKNOWN
 
 SPECK_M2 = 0.04
+_EDGE_M, _OPENING_M = 0.5, 0.25
 _OVERSIZED = 4  # times a typical piece's area
 
 
@@ -27,6 +28,14 @@ class Plausibility:
     def plausibility(self) -> float:
         """From 0 to 1: the product of the sound shares."""
         return math.prod(1 - faulty / max(total, 1) for faulty, total in vars(self).values())
+
+
+def is_cut_off(seen: SemanticMap, completed: Labels) -> bool:
+    """Whether an imagined room runs into the edge of what was imagined, with no wall."""
+    beyond = np.pad(completed == UNKNOWN, 1, constant_values=True)
+    at_edge = beyond | (grow(beyond, seen.cells(_EDGE_M)) & np.pad(completed == OUTSIDE, 1))
+    open_side = touching(at_edge)[1:-1, 1:-1] & (completed == FLOOR) & ~seen.known
+    return np.count_nonzero(open_side) >= seen.cells(_OPENING_M)
 
 
 def plausibility(seen: SemanticMap, completed: Labels) -> Plausibility:
