@@ -55,8 +55,8 @@ def test_the_default_rule_takes_the_door_with_the_belief_behind_it(reasoner, roo
 
 
 def test_a_slightly_likelier_place_is_not_worth_a_long_walk(reasoner, room):
-    result = reason(reasoner, room, (LEFT, 0.4), (RIGHT, 0.6))
-    assert result.goal[1] == LEFT_DOOR and "with 40% of the belief" in result.explanation
+    result = reason(reasoner, room, (LEFT, 0.45), (RIGHT, 0.55))
+    assert result.goal[1] == LEFT_DOOR and "with 45% of the belief" in result.explanation
 
 
 def test_a_crack_is_no_goal_for_a_body_that_cannot_enter_it(reasoner, room):

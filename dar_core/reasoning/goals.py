@@ -11,8 +11,9 @@ from dar_core.maps.vocabulary import FLOOR, UNKNOWN
 from dar_core.planning.distance_field import DistanceField, Option
 from dar_core.planning.free_space import OPEN, FreeSpace
 from dar_core.planning.marching import path_length
+from dar_core.reasoning.beyond import share_behind
 from dar_core.reasoning.conditioning import Conditioning
-from dar_core.reasoning.frontier_scores import FrontierScore, score_frontiers, share_behind
+from dar_core.reasoning.frontier_scores import FrontierScore, score_frontiers
 from dar_core.reasoning.places import Place, rank_places, route_through
 from dar_core.reasoning.target_belief import Clue, TargetBelief
 
@@ -84,7 +85,7 @@ def most_promising_frontier(belief: TargetBelief, field: DistanceField, options:
     if len(options) == 1:
         why = f"This frontier, {_WALK} away, is the only way on to the {name}."
         return replace(_at(field, options[0].cell, why), share=unseen)
-    scores = score_frontiers(given, prediction, options, regions, belief.amount)
+    scores = score_frontiers(given, prediction, options, regions, belief.amount, field.start)
     best = options[int(np.argmax([each.score for each in scores]))]
     share = unseen * share_behind(given, prediction, options, regions, best, belief.on_canvas)
     why = f"Of {len(options)} frontiers, this one is the best bet for the {name}: it is {_WALK} away"
