@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from dar_core.knowledge.words import Word
     from dar_core.maps.semantic_map import SemanticMap
     from dar_core.navigation.episode import run_episode
+    from dar_core.navigation.mapper import Mapper
     from dar_core.navigation.policies import make_policy
     from dar_core.navigation.situation import Decision, GoalPolicy, Situation
     from dar_core.reasoning.conditioning import Conditioning
@@ -21,9 +22,12 @@ if TYPE_CHECKING:
     from dar_core.reasoning.reasoner import Reasoner
     from dar_core.reasoning.result import Result
     from dar_core.reasoning.settings import Settings
+    from dar_core.worlds.camera import Camera
     from dar_core.worlds.simulator import Simulator
+    from dar_core.worlds.world import Observation, Pose
 
 __all__ = [
+    "Camera",
     "Conditioning",
     "Decision",
     "DiffusionPredictor",
@@ -31,6 +35,9 @@ __all__ = [
     "GuidanceTerm",
     "InputError",
     "MapPredictor",
+    "Mapper",
+    "Observation",
+    "Pose",
     "Prediction",
     "Reasoner",
     "Result",
@@ -49,6 +56,7 @@ __all__ = [
 _MODULES = {
     **dict.fromkeys(("Decision", "GoalPolicy", "Situation"), "navigation.situation"),
     **dict.fromkeys(("DiffusionPredictor", "MapPredictor", "Prediction"), "reasoning.predictors"),
+    **dict.fromkeys(("Observation", "Pose"), "worlds.world"),
     "Conditioning": "reasoning.conditioning",
     "GuidanceTerm": "reasoning.guidance",
     "Transition": "diffusion.sampler",
@@ -56,6 +64,8 @@ _MODULES = {
     "run_episode": "navigation.episode",
     "save_figure": "drawing.saving",
     "Simulator": "worlds.simulator",
+    "Camera": "worlds.camera",
+    "Mapper": "navigation.mapper",
     "InputError": "errors",
     "UnknownWord": "knowledge.lexicon",
     "Word": "knowledge.words",

@@ -15,6 +15,7 @@ from dar_core.commands.figure import figure
 from dar_core.commands.homes import homes
 from dar_core.commands.imagine import imagine
 from dar_core.commands.knowledge import knowledge
+from dar_core.commands.map import map_frames
 from dar_core.commands.navigate import navigate
 from dar_core.commands.train import train
 from dar_core.errors import InputError
@@ -28,6 +29,7 @@ dar = typer.Typer(
 )
 for command in (app, imagine, navigate, knowledge, homes, train):
     dar.command()(command)
+dar.command("map")(map_frames)
 bench = typer.Typer(help="Measure it.", no_args_is_help=True)
 for benchmark in (maps, navigation, biases, knowledge_benchmark.knowledge, speed, page):
     bench.command()(benchmark)

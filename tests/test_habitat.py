@@ -16,7 +16,6 @@ from dar_core.maps.vocabulary import GIBSON, WALL
 from dar_core.navigation.episode import stream_episode
 from dar_core.navigation.projection import project
 from dar_core.worlds.categories import label_of
-from dar_core.worlds.detector import boxes_to_labels
 from dar_core.worlds.goal_geometry import GoalGeometry, random_starts
 from dar_core.worlds.habitat import worker as worker_module
 from dar_core.worlds.habitat.bodies import LOCOBOT, STRETCH
@@ -76,12 +75,6 @@ def test_either_camera_puts_a_wall_and_a_beam_where_they_are(body):
     assert set(seen.solid[:, 0].round(1)) == ({2.0, 4.0} if body is STRETCH else {4.0})
     widest = spread * depth[(away == 4) & (camera.height_m + 4 * rise > 0.1)].max()
     assert seen.solid[:, 1].max() == pytest.approx(widest, abs=0.03) and 3.8 < seen.floor[:, 0].max() < 4
-
-
-def test_a_detectors_box_does_not_label_the_wall_behind():
-    depth = np.full((40, 40), 4.0)
-    depth[12:28, 12:28] = 2.0
-    assert np.array_equal(boxes_to_labels([(6, 8, 8, 32, 32)], depth), np.where(depth == 2, 6, WALL))
 
 
 def test_a_python_without_habitat_says_what_to_do():

@@ -12,7 +12,10 @@ import pytest
 
 from dar_core import InputError, make_policy
 from dar_core.documents import read_json
+from dar_core.maps.vocabulary import GIBSON, MP3D
 from dar_core.navigation.episode import stream_episode
+from dar_core.worlds.categories import counts_as
+from dar_core.worlds.detector import Detector
 from dar_core.worlds.goal_geometry import GoalGeometry, random_starts
 from dar_core.worlds.habitat.bodies import LOCOBOT, STRETCH
 from dar_core.worlds.habitat.episodes import read_episodes
@@ -137,7 +140,7 @@ def test_one_bad_entry_is_one_bad_episode(download):
 
     def spoil(fields):
         good, goals = fields["episodes"][0], fields["goals_by_category"]
-        goals["home.glb_towel"] = goals["gone.glb_chair"] = goals["home.glb_chair"]
+        goals["home.glb_wall"] = goals["gone.glb_chair"] = goals["home.glb_chair"]
         goals["home.glb_bed"][0]["view_points"][0]["agent_state"]["position"][0] = math.nan
         fields["episodes"] = [good | {key: value} for key, value, _ in faults] + [
             None,
@@ -146,7 +149,7 @@ def test_one_bad_entry_is_one_bad_episode(download):
         ]
 
     faults += [
-        ("object_category", "towel", "goal is 'towel', and the checkpoint has the gibson classes"),
+        ("object_category", "wall", "goal cannot be searched for"),
         ("object_category", "bed", "view point must be 3"),
         ("scene_id", "mp3d/gone/gone.glb", "gone.glb is not with the others"),
     ]
@@ -170,6 +173,30 @@ def test_a_real_episode_succeeds_with_the_scenes_own_labels(download, example, t
     assert outcome.success and outcome.spl == pytest.approx(outcome.simulator_spl, abs=1e-3)
     assert world.target == "bed" and len(world.notes) == (name == "hm3d v2")
     assert_overlays(last.snapshot, example.whole)
+
+
+def test_each_of_mp3ds_goals_is_a_target_for_the_shipped_weights(download, reasoner):
+    episode = read_episodes(download("mp3d"))[0]
+    for goal in MP3D.objects:
+        with opened(replace(episode, category=goal)) as world:
+            assert world.vocabulary.classes[: len(GIBSON)] == GIBSON.classes
+            assert reasoner.target(world.target, world.vocabulary).label == world.vocabulary.label(goal)
+
+
+def test_a_word_is_met_by_its_other_names_and_by_the_classes_that_will_do():
+    assert counts_as("tub", "bathtub", GIBSON) and counts_as("sofa", "somewhere to sit", GIBSON)
+    assert not counts_as("toilet", "towel", GIBSON) and not counts_as("towel", "zorb", GIBSON)
+
+
+@needs_habitat
+def test_a_real_search_for_a_word_ends_at_the_scenes_category(download, example, reasoner):
+    geometry = GoalGeometry(example.whole, "toilet", CLEARANCE_M)
+    episode = read_episodes(download("mp3d", [(geometry, geometry.start_near((80, 20)), 0)]))[0]
+    house = episode.scene.annotations
+    house.write_text(house.read_text().replace("toilet", "bathtub"))
+    world = HabitatWorld(episode.searching_for("tub"), HabitatSetup())
+    *_, last, outcome = stream_episode(world, make_policy("default", world, lambda: reasoner))
+    assert outcome.success and "tub" in last.snapshot.seen.objects and "toilet" not in last.snapshot.seen.objects
 
 
 @needs_habitat
@@ -200,7 +227,8 @@ def test_real_labels_are_never_lost_in_silence(download, monkeypatch):
     with opened(episode) as world, set_up_fault("read nothing from home.semantic.txt"):
         world.reset()
     episode.scene.annotations.unlink()
-    monkeypatch.setattr("dar_core.worlds.habitat.world.detect", lambda model, colour, depth, _: depth.astype(np.uint8))
+    monkeypatch.setattr(Detector, "labels", lambda _, vocabulary: set(range(len(vocabulary))))
+    monkeypatch.setattr(Detector, "labelled", lambda _, frame, vocabulary: frame)
     with opened(episode) as world:
         world.reset()
         assert world.notes == [

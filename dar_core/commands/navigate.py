@@ -73,12 +73,13 @@ def navigate(
 
     world: World
     if home.suffix.lower() in (".gz", ".json"):
-        if target or start or heading or faults or floor or cell_m or layout:
-            raise InputError("A Habitat episode has its own scene, target, start and sensors. Pick one with --episode.")
+        if start or heading or faults or floor or cell_m or layout:
+            raise InputError("A Habitat episode has its own scene, start and sensors. Pick one with --episode.")
         episodes = read_episodes(home, scenes)
         if episode >= len(episodes):
             raise InputError(f"{home.name} has episodes 0 to {len(episodes) - 1}.")
-        world, notes = HabitatWorld(episodes[episode], setup, vocabulary), []
+        listed = episodes[episode].searching_for(target) if target else episodes[episode]
+        world, notes = HabitatWorld(listed, setup, vocabulary), []
         inputs = [home, *episodes[episode].files]
     else:
         if episode or scenes or (detector and not habitat):

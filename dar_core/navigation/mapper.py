@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from dar_core.errors import InputError
 from dar_core.maps.frame import Frame
@@ -21,8 +22,8 @@ _NAMED, _UNNAMED, _MOST_VOTES = 3, 1, 15  # a detection outweighs three frames t
 _STOREY_M = 1.0
 _OVERHANG_M = 0.25  # floor can show under an obstacle that begins this high
 _NEIGHBOURS = cells_of(np.ones((3, 3), bool)) - 1
-_LAYERS = {"known": bool, "solid": np.int8, "tall": bool, "label": np.uint8, "votes": np.int8}
-_LAYERS |= {"lowest": np.float32}  # the height of an obstacle's underside
+# "lowest" is the height of an obstacle's underside.
+_LAYERS = {"known": bool, "solid": np.int8, "tall": bool, "label": np.uint8, "votes": np.int8, "lowest": np.float32}
 
 
 def cell_at(point: Field) -> Cell:
@@ -86,12 +87,13 @@ class Mapper:
     """
 
     def __init__(self, vocabulary: Vocabulary = GIBSON, hand_held: bool = False) -> None:
-        self._vocabulary, self._hand_held = vocabulary, hand_held
+        self._vocabulary, self._hand_held, self._detected = vocabulary, hand_held, False
         self._storeys: list[Storey] = []
 
     def update(self, observation: Observation) -> None:
         pose = observation.pose
         self._here = cell_at(pose.point)
+        self._detected |= observation.scores is not None
         level = [storey for storey in self._storeys if abs(storey.elevation - pose.elevation) < _STOREY_M]
         if not level:
             self._storeys.append(Storey(pose.elevation, self._here))
@@ -128,8 +130,14 @@ class Mapper:
         votes[cells] = np.where(overturned, weight, np.minimum(tally, _MOST_VOTES))
 
     def map(self) -> SemanticMap:
-        """The present storey so far. Its position is the camera's, or the nearest floor to that."""
-        seen = self.snapshot().seen
+        """The present storey so far. Its position is the camera's, or the nearest floor to that.
+
+        What a detector named in one frame only is a plain obstacle.
+        """
+        seen = (snapshot := self.snapshot()).seen
+        for name in seen.objects if self._detected else ():
+            pieces, _ = ndimage.label(grow(cells := seen.labels == self._vocabulary.label(name)))
+            seen.labels[cells & ~np.isin(pieces, pieces[cells & (snapshot.votes > _NAMED)])] = WALL
         floor = cells_of(seen.labels == FLOOR)
         return replace(seen, position=nearest(floor, seen.to_local(self._here))) if len(floor) else seen
 

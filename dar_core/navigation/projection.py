@@ -35,8 +35,13 @@ def project(observation: Observation) -> Projection:
     quarters = round(camera.roll / (math.pi / 2))
     stride = max(shape[(quarters + 1) % 2] // _COLUMNS, 1)
     pick = slice(stride // 2, None, stride)
-    images = *camera.rays(shape, pick), observation.depth[pick, pick], observation.labels[pick, pick]
-    ahead, swing, rise, depth, labels = (np.rot90(image, -quarters)[::-1] for image in images)  # lowest row first
+
+    def upward(image: NDArray) -> NDArray:
+        """With its lowest row first, however the camera is rolled."""
+        return np.rot90(image, -quarters)[::-1]
+
+    ahead, swing, rise = map(upward, camera.rays(shape, pick))
+    depth, labels = upward(observation.depth[pick, pick]), upward(observation.labels[pick, pick])
     valid = (depth > 0) & (depth < camera.depth_range_m[1] - 0.01) & (ahead > _STEEPEST)
     # From here on, depth and slopes are along the level, and not along the camera's axis.
     ahead = np.maximum(ahead, np.float32(_STEEPEST))
@@ -73,7 +78,7 @@ def project(observation: Observation) -> Projection:
     return Projection(
         floor=points(floor_swings, floor_depths),
         assumed_floor=points(*assumed[:2]),
-        solid=points(np.append(swing[solid], top_swings), np.append(depth[solid] + _INTO_M, top_depths)),
+        solid=points(np.append(swing[solid], top_swings), np.append(depth[solid], top_depths) + _INTO_M),
         labels=np.append(kinds[solid], kinds[1:][level][pair]),
         heights=np.append(height[solid], height[1:][level][pair]),
     )

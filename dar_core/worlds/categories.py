@@ -4,7 +4,9 @@ HM3D's annotators wrote free text, and Matterport's tables say which names count
 them even where they are odd, since a stop at a "wall tv" or a "flowerpot" fails, and one at a "whiteboard" succeeds.
 """
 
+from dar_core.knowledge.lexicon import Lexicon
 from dar_core.maps.vocabulary import WALL, Vocabulary
+from dar_core.reasoning.targets import Target
 
 _OTHER_NAMES = {
     "chair": "armchair, highchair, recliner, chaise, beanbag, bean bag, stack of chairs",
@@ -32,3 +34,16 @@ def label_of(category: str, vocabulary: Vocabulary) -> int:
     if (last := name.rpartition(" ")[2]) in _KINDS and name not in _NO_KIND:
         name = last
     return vocabulary.find(category) or vocabulary.find(_OURS.get(name, name)) or WALL
+
+
+def with_word(vocabulary: Vocabulary, word: str) -> Vocabulary:
+    """The vocabulary, with the word as one more class unless it has it."""
+    return vocabulary if vocabulary.find(word) else Vocabulary((*vocabulary.classes, word))
+
+
+def counts_as(category: str, word: str, vocabulary: Vocabulary) -> bool:
+    """Whether the shipped table has a category as another name for a word, or as a class that will do for it."""
+    if (lexicon := Lexicon(vocabulary)).find(word) is None:
+        return False
+    target = Target.named(word, lexicon)
+    return target.is_called(category) or label_of(category, vocabulary) in target.satisfied_by

@@ -1,51 +1,130 @@
-"""Labels for a scene that has no semantic sensor, from a pretrained COCO detector."""
+"""Labels for a frame, from any detection or segmentation model on Hugging Face."""
 
+import re
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from PIL import Image
+from scipy import ndimage
 
 from dar_core.errors import InputError
-from dar_core.maps.grid import Field, Labels
+from dar_core.maps.grid import Box, Field, Mask, grow
 from dar_core.maps.vocabulary import WALL, Vocabulary
 from dar_core.worlds.categories import label_of
+from dar_core.worlds.world import Observation
 
 DEFAULT_MODEL = "facebook/detr-resnet-50"
-_CONFIDENCE = 0.9
-_DEPTH_BAND_M = 0.5
+_CELL_M, _GAP = 0.04, 2  # parts of an object lie within twice this many cells of each other
+_FLOOR_M = 0.08
+_OVER_M = (0.15, 0.7)  # what goes on this far above a box is not the object in it; a ceiling is higher
+_LEAST_SPAN = 0.2  # of a box: if nothing that stands clear of the wall spans this much, the object hangs on it
+_UNSCORED = 0.95  # for a semantic model's labels, which come with no score
+
+
+@dataclass(frozen=True)
+class Detector:
+    model: str = DEFAULT_MODEL  # a name on Hugging Face, or a folder
+    size: int | None = None  # of the image's short side. None: the model's own, but no larger than the frame
+    confidence: float = 0.8  # the least that counts
+
+    @classmethod
+    def parse(cls, text: str) -> "Detector":
+        """From "NAME", or "NAME:size=320,confidence=0.9"."""
+        model, _, changes = text.rpartition(":") if re.search(r":[^:/\\]*=[^:/\\]*$", text) else (text, "", "")
+        try:
+            given = dict(part.strip().split("=") for part in changes.split(",") if part)
+            size, confidence = given.pop("size", None), float(given.pop("confidence", cls.confidence))
+            if given or not 0 < confidence < 1 or not (size is None or 32 <= int(size) <= 2048):
+                raise ValueError(changes)
+        except ValueError:
+            raise InputError(f"A detector takes size=32 to 2048 and confidence=0 to 1, not {changes!r}.") from None
+        return cls(model, int(size) if size else None, confidence)
+
+    def labels(self, vocabulary: Vocabulary) -> set[int]:
+        """The object labels that it can give. This loads the model."""
+        names = _pipeline(self.model, self.size).model.config.id2label.values()
+        return {_label(name, vocabulary) for name in names} - {WALL}
+
+    def labelled(self, observation: Observation, vocabulary: Vocabulary) -> Observation:
+        assert observation.colour is not None
+        pipeline, shape = _pipeline(self.model, self.size), observation.depth.shape
+        _fit(pipeline.image_processor, self.size, min(shape))
+        found = pipeline(Image.fromarray(observation.colour), threshold=self.confidence)
+        points, regions = observation.points() if found else np.empty(0), []
+        for each in found:
+            if (label := _label(each["label"], vocabulary)) != WALL:
+                mask = np.asarray(each["mask"]) > 0 if "mask" in each else _in_box(each["box"], observation, points)
+                regions.append((mask, label, each["score"] or _UNSCORED))
+        labels, scores = np.full(shape, WALL, np.uint8), np.zeros(shape, np.float32)
+        for mask, label, score in sorted(regions, key=lambda region: region[2]):
+            labels[mask], scores[mask] = label, score
+        return replace(observation, labels=labels, scores=scores)
 
 
 @cache
-def _pipeline(model: str) -> Any:
+def _pipeline(model: str, size: int | None) -> Any:
     try:
-        from transformers import pipeline
+        import torch
+        import transformers
 
-        return pipeline("object-detection", model)
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        kinds = " ".join(transformers.AutoConfig.from_pretrained(model, trust_remote_code=False).architectures or ())
+        if not re.search("ForObjectDetection|Segmentation", kinds):
+            raise ValueError(f"it is {kinds or 'of no known kind'}, which neither detects nor segments.")
+        task = "object-detection" if "ForObjectDetection" in kinds else "image-segmentation"
+        pipeline = transformers.pipeline(task, model, trust_remote_code=False)
     except ImportError as error:
         raise InputError(
             f'The detector needs an extra: pip install ".[detector]". ({str(error).strip()[:90]})'
         ) from error
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot load the detector {model}: {str(error).splitlines()[0]}") from error
+    pipeline.model.to(memory_format=torch.channels_last)
+    return pipeline
 
 
-def detect(model: str, colour: NDArray[np.uint8], depth: Field, vocabulary: Vocabulary) -> Labels:
-    from PIL import Image
+def _fit(processor: Any, size: int | None, frame: int) -> None:
+    if own := processor.size.get("shortest_edge"):
+        processor.size = {**dict(processor.size), "shortest_edge": size or min(own, frame)}
+    elif size:
+        processor.size = {"height": size, "width": size}
 
-    found = _pipeline(model)(Image.fromarray(colour), threshold=_CONFIDENCE)
-    boxes = [(label_of(each["label"], vocabulary), *each["box"].values()) for each in found]
-    return boxes_to_labels([box for box in boxes if box[0] != WALL], depth)
+
+def _label(name: str, vocabulary: Vocabulary) -> int:
+    """ADE20K's names are lists of synonyms, and COCO's panoptic ones have endings, as in "table-merged"."""
+    return label_of(re.sub(r",.*|(-(merged|other|stuff))+$", "", name), vocabulary)
 
 
-def boxes_to_labels(boxes: list[tuple[int, ...]], depth: Field) -> Labels:
-    """Each (label, left, top, right, bottom) labels the pixels in it that are about as far away as its middle."""
-    labels = np.full(depth.shape, WALL, np.uint8)
-    for label, left, top, right, bottom in sorted(boxes, key=lambda box: (box[1] - box[3]) * (box[4] - box[2])):
-        box = slice(max(top, 0), bottom), slice(max(left, 0), right)
-        inside = depth[box]
-        rows, cols = (side // 4 for side in inside.shape)
-        middle = inside[rows : len(inside) - rows, cols : inside.shape[1] - cols]
-        if middle.any():
-            labels[box][(np.abs(inside - np.median(middle[middle > 0])) < _DEPTH_BAND_M) & (inside > 0)] = label
-    return labels
+def _in_box(corners: dict[str, int], observation: Observation, points: Field) -> Mask:
+    rows, cols = (slice(max(corners[f"{axis}min"], 0), max(corners[f"{axis}max"], 0)) for axis in "yx")
+    return object_in((rows, cols), points, observation.has_depth)
+
+
+def object_in(box: Box, points: Field, has_depth: Mask) -> Mask:
+    """A box also holds floor, walls and other things. Of the pieces that they make from above, its object spans it."""
+    mask, standing = np.zeros_like(has_depth), has_depth & (points[..., 2] > _FLOOR_M)
+    inside, over = points[box][standing[box]], (slice(0, box[0].start), box[1])
+    if not len(inside):
+        return mask
+    corner = inside[:, :2].min(axis=0)
+    cells = tuple(((inside[:, :2] - corner) / _CELL_M).astype(np.intp).T)
+    tops = np.zeros([axis.max() + 1 for axis in cells])
+    np.maximum.at(tops, cells, inside[:, 2])
+    above = points[over][standing[over]]
+    spots = np.floor((above[:, :2] - corner) / _CELL_M).astype(np.intp)
+    near = ((spots >= 0) & (spots < tops.shape)).all(axis=1)
+    spots, walls = spots[near], np.zeros(tops.shape, bool)
+    rise = above[near, 2] - tops[tuple(spots.T)]
+    walls[tuple(spots[(rise > _OVER_M[0]) & (rise < _OVER_M[1])].T)] = True
+    pieces = np.zeros(mask[box].shape, np.int32)
+    for kept in (~grow(walls & (tops > 0)), True):
+        pieces[standing[box]] = (ndimage.label(grow((tops > 0) & kept, _GAP))[0] * kept)[cells]
+        spans = [pieces[span].size if span else 0 for span in ndimage.find_objects(pieces)]
+        sizes = np.bincount(pieces.ravel())[1:] * spans
+        if spans and spans[sizes.argmax()] >= _LEAST_SPAN * pieces.size:
+            break
+    mask[box] = pieces == sizes.argmax() + 1
+    return mask

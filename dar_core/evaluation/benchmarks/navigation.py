@@ -17,6 +17,7 @@ from dar_core.evaluation.benchmarks.suites import Task
 from dar_core.evaluation.benchmarks.walker import walk_episode
 from dar_core.evaluation.measures.statistics import estimate, proportion, ratio
 from dar_core.evaluation.measures.tables import table
+from dar_core.knowledge.lexicon import UnknownWord
 from dar_core.maps.packing import Json, pack_home, unpack_home
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.methods import Methods
@@ -62,7 +63,7 @@ def measure(trial: Trial) -> Json:
             return row | _run(trial)
         except HabitatError:  # Habitat crashes now and then, and not twice on one episode unless something is wrong
             return row | _run(trial)
-    except (BadEpisode, HabitatError) as error:
+    except (BadEpisode, HabitatError, UnknownWord) as error:
         return row | {"bad": str(error), "cause": "bad episode", "success": False, "spl": 0.0, "steps": 0}
 
 

@@ -36,6 +36,10 @@ class HabitatEpisode:
         home = [self.home] if self.home and self.home.is_file() else []
         return [self.file, *home, *(self.scene.files() if self.scene else ())]
 
+    def searching_for(self, word: str) -> "HabitatEpisode":
+        """The same start, with whatever the scene's annotations call `word` as the goal."""
+        return replace(self, category=word, view_points=[])
+
 
 def read_episodes(path: Path, scenes: Path | None = None) -> list[HabitatEpisode]:
     """The episodes in a `.json.gz` or, if it has none of its own, in the `content` folder beside it."""

@@ -15,7 +15,11 @@ import queue
 import re
 import struct
 import sys
+import tempfile
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -82,7 +86,8 @@ class Session:
         dataset = ObjectNavDatasetV1()
         dataset.episodes = [self._episode]
         try:
-            self._env = habitat.Env(config, dataset)
+            with _without_sky() if episode["unlit"] else nullcontext():
+                self._env = habitat.Env(config, dataset)
         except AssertionError as error:
             if "ESP_CHECK" not in str(error):  # that is how habitat-sim rejects a file
                 raise
@@ -151,6 +156,23 @@ class Session:
             "yaw": float(2 * np.arctan2(state.rotation.y, state.rotation.w)),
             **{name: float(metrics[name]) for name in ("success", "spl", "distance_to_goal")},
         }
+
+
+@contextmanager
+def _without_sky() -> Iterator[None]:
+    """Even for an unlit scene, habitat-sim 0.3 prepares image-based lighting, which takes a CPU 15 s.
+
+    It looks for that lighting's settings in the working folder, and skips it if they name no image that it has.
+    """
+    before = Path.cwd()
+    with tempfile.TemporaryDirectory() as folder:
+        (settings := Path(folder, "data", "default.pbr_config.json")).parent.mkdir()
+        settings.write_text(json.dumps({"enable_ibl": False, "ibl_envmap_filename": "none.hdr"}))
+        os.chdir(folder)
+        try:
+            yield
+        finally:
+            os.chdir(before)
 
 
 def main() -> None:

@@ -2,18 +2,19 @@
 
 import math
 import tempfile
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from dar_core.errors import InputError
-from dar_core.maps.grid import Cell, Field
+from dar_core.maps.grid import Cell, Field, Labels
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FIRST_OBJECT, GIBSON, WALL, Vocabulary
-from dar_core.worlds.categories import label_of
-from dar_core.worlds.detector import DEFAULT_MODEL, detect
+from dar_core.worlds.categories import counts_as, label_of, with_word
+from dar_core.worlds.detector import DEFAULT_MODEL, Detector
 from dar_core.worlds.goal_geometry import GoalGeometry
 from dar_core.worlds.habitat.bodies import STRETCH
 from dar_core.worlds.habitat.episodes import HabitatEpisode, read_episodes
@@ -23,6 +24,7 @@ from dar_core.worlds.world import Action, BadEpisode, Margins, Metrics, Observat
 
 RULE = "within 0.1 m of one of the goal's view points (Habitat's rule)"
 CLEARANCE_M = 0.24  # for either body, the navigation mesh keeps whole 5 cm voxels, four of them, from every obstacle
+_REMEMBERED = 24  # frames
 _STRETCH_NOTE = "The robot had HM3D v2's body and camera, but moved in steps and turns, with the camera tilted down."
 
 
@@ -33,10 +35,13 @@ class HabitatWorld:
     def __init__(self, episode: HabitatEpisode, setup: HabitatSetup, vocabulary: Vocabulary = GIBSON) -> None:
         if episode.fault or episode.scene is None:
             raise BadEpisode(f"This episode cannot be run: {episode.fault}")
-        self._episode, self._scene, self._setup, self.vocabulary = episode, episode.scene, setup, vocabulary
-        if (label := vocabulary.find(episode.category)) is None:
-            raise BadEpisode(f"This episode's goal is {episode.category!r}, and the checkpoint has {vocabulary}.")
-        self._label, self.target = label, vocabulary.classes[label]
+        self._episode, self._scene, self._setup, self._classes = episode, episode.scene, setup, vocabulary
+        try:
+            self.vocabulary = with_word(vocabulary, episode.category)
+        except InputError as error:
+            raise BadEpisode(f"This episode's goal cannot be searched for. {error}") from None
+        self._label = self.vocabulary.label(episode.category)
+        self.target = self.vocabulary.classes[self._label]
         self.truth = SemanticMap.load(episode.home) if episode.home else None
         self._scene.check()
         self.notes = self._scene.notes() + ([_STRETCH_NOTE] if episode.body == STRETCH else [])
@@ -59,7 +64,9 @@ class HabitatWorld:
         categories = self._load()
         self._labels = np.full(max(categories, default=0) + 2, WALL, np.uint8)
         for semantic_id, name in categories.items():
-            self._labels[semantic_id] = label_of(name, self.vocabulary)
+            # A data set's own goal is its category and no other, since that decides where a stop succeeds.
+            will_do = not episode.view_points and counts_as(name, self.target, self._classes)
+            self._labels[semantic_id] = self._label if will_do else label_of(name, self.vocabulary)
         goal_ids = np.flatnonzero(self._labels == self._label).tolist()
         if not episode.view_points and not categories:
             raise InputError(
@@ -68,10 +75,14 @@ class HabitatWorld:
             )
         if not episode.view_points and not goal_ids:
             raise BadEpisode(f"This episode cannot be run: its scene's annotations have no {self.target}.")
-        self._detector = self._setup.detector or (None if categories else DEFAULT_MODEL)
+        model = self._setup.detector or (None if categories else DEFAULT_MODEL)
+        self._detector = Detector.parse(model) if model else None
+        self._detect = lru_cache(_REMEMBERED)(self._detected)
         if self._detector:
+            if self._label not in self._detector.labels(self.vocabulary):
+                raise BadEpisode(f"This episode cannot be run: the detector {model} has no class for {self.target}.")
             why = "as asked" if self._setup.detector else f"since {self._scene.path.name} has no annotations"
-            self._note(f"Labels came from the detector {self._detector}, {why}.")
+            self._note(f"Labels came from the detector {model}, {why}.")
         reply = self._call("reset", view_points=episode.view_points, goal_ids=goal_ids, snap=self.truth is not None)
         self._note_move(reply["moved_m"])
         self._shortest_m, self._way = reply["distance_to_goal"], [(down, across) for across, _, down in reply["way"]]
@@ -109,6 +120,7 @@ class HabitatWorld:
             "rotation": episode.rotation,
             "category": episode.category,
             "static_objects": self.truth is not None,
+            "unlit": self.truth is not None or scene.annotations is not None,  # as scans are
         }
         categories = self._call("load", episode=fields, body=asdict(episode.body), gpu=self._setup.gpu)["categories"]
         if self.truth:
@@ -138,8 +150,15 @@ class HabitatWorld:
         self.true_pose = Pose(z, x, reply["yaw"] - math.pi, y)
         camera = self._episode.body.camera
         depth = reply["depth"] * (reply["depth"] > camera.depth_range_m[0])  # Habitat clips what is nearer up to this
-        if self._detector:
-            labels = detect(self._detector, reply["colour"], depth, self.vocabulary)
-        else:
-            labels = self._labels.take(reply["ids"], mode="clip")
-        return Observation(reply["colour"], depth, labels, self.true_pose, camera)
+        labels = self._labels.take(reply["ids"], mode="clip")
+        self._frame = Observation(reply["colour"], depth, labels, self.true_pose, camera)
+        if not self._detector:
+            return self._frame
+        labels, scores = self._detect(tuple(np.round([x, y, z, *self.true_pose.ahead], 3)))
+        return replace(self._frame, labels=labels, scores=scores)
+
+    def _detected(self, view: tuple[float, ...]) -> tuple[Labels, Field | None]:
+        """Of the present frame. A `view` that comes again, after a bump or a turn back, costs nothing."""
+        assert self._detector
+        found = self._detector.labelled(self._frame, self.vocabulary)
+        return found.labels, found.scores
