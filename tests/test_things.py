@@ -10,12 +10,14 @@ from dar_core.homes.examples import example_names, load_example
 from dar_core.homes.furnishing import furnish
 from dar_core.homes.generator import generate_home, generate_plan
 from dar_core.homes.plan import Room
-from dar_core.homes.things import thing_cells, thing_names, with_class
+from dar_core.homes.things import as_things, thing_cells, thing_names, with_class
 from dar_core.maps.packing import pack_home, unpack_home
 from dar_core.maps.things import PlacedThing
-from dar_core.maps.vocabulary import FLOOR, GIBSON, MP3D, WALL
+from dar_core.maps.vocabulary import FLOOR, GIBSON, MP3D, WALL, Vocabulary
 from dar_core.navigation.episode import run_episode
 from dar_core.worlds.goal_geometry import GoalGeometry, random_starts
+from dar_core.worlds.renderer import Renderer
+from dar_core.worlds.world import Pose
 
 TOWEL = PlacedThing("towel", (20, 39, 29, 44), (0.7, 1.4))  # its box reaches right through the wall
 KEYS = PlacedThing("keys", (4, 4, 7, 7), (0.76, 0.82))
@@ -110,3 +112,15 @@ def test_episodes_for_things_can_be_drawn_and_won(two_rooms):
     for geometry, start, heading in starts:
         world = Simulator(geometry, None, start, heading, shaded=False)
         assert run_episode(world, make_policy("nearest", world, None)).success
+
+
+def test_objects_keep_their_shapes_under_another_name():
+    home = load_example("04-two-bedrooms").whole
+    seats, wider = [GIBSON.label("chair"), GIBSON.label("couch")], Vocabulary((*GIBSON.classes, "seat"))
+    labels = np.where(np.isin(home.labels, seats), len(GIBSON), home.labels)
+    renamed = replace(home, labels=labels, vocabulary=wider, things=home.things + as_things(home, seats, "seat"))
+    own, other = (
+        Renderer.of(each).render(Pose(2.2, 1.5, 1.3), False) for each in (home, unpack_home(pack_home(renamed)))
+    )
+    assert np.array_equal(own.depth, other.depth) and set(seats) <= set(np.unique(own.labels))
+    assert np.array_equal(np.isin(own.labels, seats), other.labels == len(GIBSON))

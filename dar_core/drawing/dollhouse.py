@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from html import escape
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -46,11 +47,11 @@ def dollhouse(seen: SemanticMap, completed: SemanticMap) -> go.Figure:
     pieces["plain furniture", False].append(Part(outline_of(blocks, cell_m), -_SLAB_M, COUNTER_M, rgb(BIRCH)))
     sure = outline_of(grow(known & inside & (home.labels != FLOOR), home.cells(_ASSUMED_M)), cell_m)
     for solid in solids.objects:
-        name, cells = home.vocabulary.classes[solid.label], solid.box.cells
+        name, spots = home.vocabulary.classes[solid.label], solid.box.cells
         if solid.label == WALL:
             continue
-        if not known[tuple(cells.T)].any():
-            if home.area_m2(len(cells)) >= _SPECK * home.vocabulary.thing(solid.label).area_m2:
+        if not known[tuple(spots.T)].any():
+            if home.area_m2(len(spots)) >= _SPECK * home.vocabulary.thing(solid.label).area_m2:
                 pieces[name, True] += solid.parts
             continue
         own = shapely.intersection(sure, solid.shape.footprint.buffer(cell_m))
@@ -74,7 +75,7 @@ def dollhouse(seen: SemanticMap, completed: SemanticMap) -> go.Figure:
 
 def _trace(name: str, imagined: bool, parts: Sequence[Part]) -> go.Mesh3d:
     """Its x runs right and its y up the map, so that from above it lies as the map does."""
-    mesh = mesh_of(parts)
+    mesh: Any = mesh_of(parts)
     upward = mesh.faces[mesh.face_normals[:, 1] > -0.5]  # no underside shows from above
     rows = np.hstack([mesh.vertices, mesh.visual.vertex_colors[:, :3]])[upward.ravel()]
     points, index = np.unique(rows.astype(np.float32), axis=0, return_inverse=True)

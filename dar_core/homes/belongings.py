@@ -41,6 +41,7 @@ _HUNG = {  # width, lowest and highest point in metres, and the chance that each
 _OVER_BASIN_M = (1.05, 1.8)
 _UNIT_M = 0.6  # the width of an appliance
 _NARROWEST_M = 0.3
+_APART_M = 0.25  # between small things, so that one does not hide another
 
 
 def with_things(home: SemanticMap) -> SemanticMap:
@@ -117,7 +118,7 @@ class _Placer:
             for piece in (pieces[index] for index in self._rng.permutation(len(pieces))):
                 if self._rng.random() >= chances.get(piece.name or "", 0):
                     continue
-                free = self._plain[piece.box] & ~self._taken[piece.box]
+                free = self._plain[piece.box] & ~grow(self._taken[piece.box], self._home.cells(_APART_M))
                 size = [self._home.cells(depth_m), self._home.cells(width_m)][:: 1 if len(free) < len(free.T) else -1]
                 if within := self._somewhere(free, *size):
                     top_m = _HEIGHTS_M.get(piece.name or "", COUNTER_M)

@@ -1,5 +1,6 @@
 """Where a home's things with no class lie, and the home with one of them given a class."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy import ndimage
 from dar_core.errors import InputError
 from dar_core.maps.grid import Mask, grow
 from dar_core.maps.semantic_map import SemanticMap
-from dar_core.maps.things import PlacedThing
+from dar_core.maps.things import PlacedThing, Things
 from dar_core.maps.vocabulary import OUTSIDE, WALL, Vocabulary, spelling
 
 _SUNK_M = 0.15  # how deep in a wall the box of something that hangs on it may lie
@@ -39,6 +40,17 @@ def thing_cells(home: SemanticMap, thing: PlacedThing) -> Mask:
             cells[near] = sides == np.bincount(sides.ravel())[1:].argmax() + 1
             break
     return cells
+
+
+def as_things(home: SemanticMap, labels: Sequence[int], name: str) -> Things:
+    """The objects of some classes under one other name, so that they keep their shapes once they are relabelled."""
+    return tuple(
+        PlacedThing(
+            name, (rows.start, cols.start, rows.stop, cols.stop), (0, home.vocabulary.thing(label).height_m), kind
+        )
+        for label, kind in ((label, home.vocabulary.classes[label]) for label in labels)
+        for rows, cols in ndimage.find_objects(ndimage.label(home.labels == label)[0])
+    )
 
 
 def with_class(home: SemanticMap, name: str) -> SemanticMap:

@@ -17,6 +17,7 @@ class PlacedThing:
     name: str
     box: tuple[int, int, int, int]  # top, left, bottom and right, in the map's cells; the last two are just past it
     height_m: tuple[float, float]  # of its lowest and its highest point
+    kind: str | None = None  # what it is, if it goes by another name: a "couch" that is "somewhere to sit"
 
     @property
     def slices(self) -> Box:
@@ -40,7 +41,7 @@ def things_in(things: Things, box: Box) -> Things:
 
 
 def things_to_json(things: Things) -> list[dict[str, Any]]:
-    return [asdict(thing) for thing in things]
+    return [{key: value for key, value in asdict(thing).items() if value} for thing in things]
 
 
 def things_from_json(entries: Iterable[Any]) -> Things:
@@ -51,12 +52,13 @@ def things_from_json(entries: Iterable[Any]) -> Things:
         try:
             name, (top, left, bottom, right) = entry["name"].strip(), map(int, entry["box"])
             low, high = map(float, entry["height_m"])
+            kind = entry["kind"].strip() if "kind" in entry else None
             sized = top < bottom and left < right and -_HEIGHT_LIMIT_M < low < high < _HEIGHT_LIMIT_M
             if not (sized and 0 < len(name) <= _LONGEST_NAME and name.isprintable()):
                 raise ValueError(entry)
         except (ValueError, KeyError, TypeError, AttributeError, OverflowError):
             raise InputError(f"its thing number {number} is not of the form {_FORM}.") from None
-        things.append(PlacedThing(name, (top, left, bottom, right), (low, high)))
+        things.append(PlacedThing(name, (top, left, bottom, right), (low, high), kind))
     return tuple(things)
 
 

@@ -31,6 +31,7 @@ class Part:
     colour: Colour
     trim: bool = False
     glows: bool = False  # no light or shadow falls on it
+    tucked: bool = False  # it lies under other furniture, on that one's cells, and so has no label
 
 
 def rgb(colour: str) -> Colour:

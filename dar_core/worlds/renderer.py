@@ -46,7 +46,9 @@ class Rendering:
 class Renderer:
     def __init__(self, solids: Solids, size: tuple[int, int] = (240, 320)) -> None:
         self._solids, self._size = solids, size
-        owned = [(part, number) for number, each in enumerate(solids.objects, 1) for part in each.parts]
+        owned = [
+            (part, 0 if part.tucked else number) for number, each in enumerate(solids.objects, 1) for part in each.parts
+        ]
         fixed = [(part, 0) for part in (solids.interior.walls, *solids.interior.lintels)]
         parts, owners = zip(*fixed, *owned)
         self._sensed = _Raster(parts, size, Camera.depth_range_m[1] + 0.01)
@@ -98,7 +100,7 @@ class _Raster:
 
         shown = np.flatnonzero((part > 0) & (depth < reach[column]))
         shown = shown[np.argsort((part[shown] * len(walls) + column[shown]) * (self._far_m + 1) + depth[shown])]
-        edge, column, depth, entering, part = (values[shown] for values in (edge, column, depth, entering, part))
+        edge, column, depth, entering, part = edge[shown], column[shown], depth[shown], entering[shown], part[shown]
         # A lid runs from each entry to the next crossing. An exit with no entry is of a part that is over the camera.
         same = np.append((part[1:] == part[:-1]) & (column[1:] == column[:-1]), False)[: len(part)]
         lid = np.flatnonzero((entering | ~np.roll(same, 1)) & (self._lid[part] != 0))
@@ -152,8 +154,8 @@ class _Painter:
         light = np.append(light, np.where(raster.high < 0, TOP_LIGHT, UNDERSIDE_LIGHT))
         glows = np.array([each.glows for each in parts])[part]
         colours = np.array([each.colour for each in parts])[part] * np.where(glows, 1, light)[:, None]
-        self._colours = np.vstack([[CEILING_COLOUR] * _FIRST_SURFACE, colours.clip(max=255)]).astype(np.uint8)
-        self._colours = np.pad(self._colours, ((0, 0), (0, 1))).view(np.uint32).ravel()
+        table = np.vstack([[CEILING_COLOUR] * _FIRST_SURFACE, colours.clip(max=255)]).astype(np.uint8)
+        self._colours = np.pad(table, ((0, 0), (0, 1))).view(np.uint32).ravel()
 
         # A face darkens toward its foot, and a wall toward the ceiling too. The last row is for what is evenly lit.
         heights = np.arange(_LEVELS) * CEILING_M / (_LEVELS - 1) - Camera.height_m

@@ -49,8 +49,8 @@ def _couch(s: Shape) -> None:
         s.block(x, (back, s.d), (0.3, 0.46), cushion, 0.05)
         s.block(x, (back - 0.03, back + 0.14), (0.45, 0.84), cushion, 0.06)
     if s.w > 1.3:
-        for salt, x in enumerate((arm + 0.24, s.w - arm - 0.24)):
-            s.block(about(x, 0.36), (back + 0.13, back + 0.26), (0.45, 0.73), s.pick(*_ACCENTS, salt=salt), 0.06)
+        for salt, middle in enumerate((arm + 0.24, s.w - arm - 0.24)):
+            s.block(about(middle, 0.36), (back + 0.13, back + 0.26), (0.45, 0.73), s.pick(*_ACCENTS, salt=salt), 0.06)
 
 
 def _bed(s: Shape) -> None:

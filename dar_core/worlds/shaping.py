@@ -33,6 +33,7 @@ class Shape:
     footprint: Geometry
     base_m: float
     h: float  # the height of its top
+    tucked: Geometry | None = None  # the part of the footprint that is under other furniture
     trimmed: bool = False  # whether trim is added too
     parts: list[Part] = field(default_factory=list, init=False)
 
@@ -105,8 +106,10 @@ class Shape:
             self._add(self._placed(line).intersection(self._inset(-TRIM_M)), z, colour, trim=True)
 
     def _add(self, outline: Geometry, z: Span, colour: str, trim: bool = False, glows: bool = False) -> None:
-        if z[1] > z[0] and not outline.is_empty:
-            self.parts.append(Part(outline, self.base_m + z[0], self.base_m + z[1], rgb(colour), trim, glows))
+        pieces = [outline] if self.tucked is None else [outline - self.tucked, outline & self.tucked]
+        for tucked, piece in zip((False, True), pieces):
+            if z[1] > z[0] and piece.area:
+                self.parts.append(Part(piece, self.base_m + z[0], self.base_m + z[1], rgb(colour), trim, glows, tucked))
 
     def _inset(self, metres: float) -> Geometry:
         return self.footprint.buffer(-metres, join_style=2) if metres else self.footprint

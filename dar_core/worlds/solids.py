@@ -93,11 +93,12 @@ class _Builder:
         self._ground = replace(home, labels=home.labels.copy(), opaque=home.blocks_view.copy())
         self._resting = [label for label in range(len(vocabulary)) if rests_on_top(home, label)]
         self._given = {vocabulary.find(thing.name) for thing in home.things} & {*map(vocabulary.find, home.objects)}
+        self._renamed: dict[int, int] = {}  # classes whose objects go under another label
         self._solids: list[Solid] = []
 
     def build(self) -> list[Solid]:
-        home, ground = self._home, self._ground
-        things = [(thing, cells) for thing in home.things if len(cells := self._lift_thing(thing))]
+        ground = self._ground
+        things = [(thing, cells) for thing in self._restore_objects() if len(cells := self._lift_thing(thing))]
         resting = [(box, self._lift_object(box)) for box in self._fitted(resting=True)]
         plain, hung = (ground.labels == WALL) & ~self.walls, []
         for thing, cells in things:
@@ -118,6 +119,17 @@ class _Builder:
     def _label(self, thing: PlacedThing) -> int:
         label = self._home.vocabulary.find(thing.name)
         return label if label and label in self._given else WALL
+
+    def _restore_objects(self) -> list[PlacedThing]:
+        """Give back their classes to the objects that go under another name. Returns the things that remain."""
+        things = []
+        for thing in self._home.things:
+            if thing.kind and (own := self._home.vocabulary.find(thing.kind)) and self._label(thing) != WALL:
+                within = self._ground.labels[thing.slices]
+                within[within == self._label(thing)], self._renamed[own] = own, self._label(thing)
+            else:
+                things.append(thing)
+        return things
 
     def _lift_thing(self, thing: PlacedThing) -> Cells:
         """Its cells. One that has been given a class is still built as a thing, on what was there before."""
@@ -159,7 +171,7 @@ class _Builder:
     def _add_thing(self, thing: PlacedThing, cells: Cells) -> None:
         low_m, high_m = thing.height_m[0] * thing.is_raised, min(thing.height_m[1], CEILING_M)
         height_m = high_m - low_m if low_m else max(high_m, _LOWEST_M)
-        self._add(thing.name, self._fit(cells, self._label(thing)), low_m, height_m)
+        self._add(thing.kind or thing.name, self._fit(cells, self._label(thing)), low_m, height_m)
 
     def _add_plain(self, plain: Mask) -> None:
         home = self._ground
@@ -180,10 +192,10 @@ class _Builder:
                     self._add("cabinet", box, 0, COUNTER_M)
 
     def _add_object(self, box: FittedObject) -> None:
-        vocabulary, footprint = self._home.vocabulary, None
+        vocabulary, tucked = self._home.vocabulary, None
         if box.label == vocabulary.find("chair"):
-            box, footprint = self._seated(box)
-        self._add(vocabulary.classes[box.label], box, 0, vocabulary.thing(box.label).height_m, footprint)
+            box, tucked = self._seated(box)
+        self._add(vocabulary.classes[box.label], box, 0, vocabulary.thing(box.label).height_m, tucked)
 
     def _add_resting(self, box: FittedObject, supported: bool) -> None:
         vocabulary = self._home.vocabulary
@@ -225,7 +237,7 @@ class _Builder:
             return way, None
         row, col = way.to_map((0, missing / 2))
         way = replace(way, centre=(row, col), depth=way.depth + missing)
-        return way, shapely.polygons(way.outline * home.cell_m) | footprint_of(way.cells, home.cell_m)
+        return way, shapely.polygons(way.outline * home.cell_m) - footprint_of(way.cells, home.cell_m)
 
     def _fit(self, cells: Cells, label: int) -> FittedObject:
         """A box along the walls, with a long side against one, and floor before it."""
@@ -250,10 +262,11 @@ class _Builder:
         return float(mask[tuple(self._home.clipped(box.to_map(line).astype(np.intp)).T)].mean())
 
     def _add(
-        self, name: str, box: FittedObject, base_m: float, height_m: float, footprint: Geometry | None = None
+        self, name: str, box: FittedObject, base_m: float, height_m: float, tucked: Geometry | None = None
     ) -> None:
-        cell_m = self._home.cell_m
-        shape = Shape(box, cell_m, footprint or footprint_of(box.cells, cell_m), base_m, height_m)
+        box, cell_m = replace(box, label=self._renamed.get(box.label, box.label)), self._home.cell_m
+        footprint = footprint_of(box.cells, cell_m)
+        shape = Shape(box, cell_m, footprint | tucked if tucked else footprint, base_m, height_m, tucked)
         self._solids.append(Solid(name, shape))
 
 

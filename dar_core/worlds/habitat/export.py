@@ -67,7 +67,8 @@ def export_home(
             continue
         for rank, part in enumerate(solid.dressed):
             inset_m = _INSET_M + _PRECEDENCE_M * (1 - (rank + 1) / len(solid.dressed))
-            parts["trim" if part.trim else "object", solid.label].append(part if part.trim else _inset(part, inset_m))
+            key = "trim" if part.trim else "object", WALL if part.tucked else solid.label
+            parts[key].append(part if part.trim else _inset(part, inset_m))
     for key, own_parts in parts.items():
         meshes[key].append(mesh_of(own_parts))
     meshes["trim", WALL].append(mesh_of(interior.trim, interior.wall_light))

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import trimesh
@@ -20,11 +21,23 @@ _SUN = np.array([0.45, 0.75, 0.5]) / math.hypot(0.45, 0.75, 0.5)
 _HEIGHT_RANGE = (0.85, 1.2)  # a model keeps its proportions while it is within these shares of our shape's height
 _VARIETY = 0.25  # a model may be chosen that has to be stretched this much more than the best
 _TEXTURE_PIXELS = 512
+_CREASE = 0.85  # the cosine past which a corner is lit as its own triangle is, and not as its neighbours are
+_WHITE = np.full(4, 255)
+
+
+@dataclass(frozen=True)
+class _Surface:
+    """Triangles of one material. Each has its own three corners, so that creases can stay sharp."""
+
+    corners: Field  # in a unit box that stands on the origin
+    colours: Field
+    uv: Field
+    material: PBRMaterial
 
 
 @dataclass(frozen=True)
 class _Model:
-    meshes: list[trimesh.Trimesh]  # in a unit box that stands on the origin
+    surfaces: list[_Surface]
     size: Field  # its own width, height and depth
 
 
@@ -36,12 +49,12 @@ class Models:
 
     def __init__(self, folder: Path) -> None:
         files: dict[str, list[Path]] = defaultdict(list)
-        self._spelt = {}
+        spelt: dict[str, str] = {}
         for path in sorted(folder.rglob("*")):
             first, *rest = path.relative_to(folder).parts
             if path.suffix.lower() in SUFFIXES and not any(part.startswith((".", "__")) for part in (first, *rest)):
                 name = first if rest else path.stem
-                files[self._spelt.setdefault(spelling(name), name)].append(path)
+                files[spelt.setdefault(spelling(name), name)].append(path)
         if not files:
             raise InputError(f"{folder} has no models. Their names end in one of {', '.join(SUFFIXES)}.")
         self._files, self._names = files, Vocabulary.of(*files)
@@ -76,7 +89,7 @@ class Models:
             placing = trimesh.transformations.compose_matrix(
                 [width * cell_m, height_m, depth * cell_m], None, [0, facing, 0], [across, shape.base_m, down]
             )
-            meshes += [_lit(mesh, placing) for mesh in model.meshes]
+            meshes += [_lit(surface, placing) for surface in model.surfaces]
         return meshes
 
     @staticmethod
@@ -97,44 +110,38 @@ def _load(path: Path) -> _Model:
         raise InputError(f"Cannot load the model {path}: it has no faces, or is flat.")
     for mesh in meshes:
         mesh.vertices = (mesh.vertices - corners.min(axis=0)) / size - (0.5, 0, 0.5)
-    return _Model([_with_material(mesh) for mesh in meshes], size)
+    return _Model([_surface(mesh) for mesh in meshes], size)
 
 
-def _with_material(mesh: trimesh.Trimesh) -> trimesh.Trimesh:
-    """With a small texture or none, its colours by vertex, and each triangle on its own, so that creases stay sharp."""
-    visual, uv, texture = mesh.visual, None, None
+def _surface(mesh: Any) -> _Surface:
+    visual, uv, texture = mesh.visual, np.zeros((len(mesh.vertices), 2)), None
     if isinstance(visual, TextureVisuals):
         material = visual.material if isinstance(visual.material, PBRMaterial) else visual.material.to_pbr()
-        tint = np.full(4, 255) if material.baseColorFactor is None else material.baseColorFactor
+        tint = _WHITE if material.baseColorFactor is None else material.baseColorFactor
         if material.baseColorTexture is not None and visual.uv is not None and min(material.baseColorTexture.size) > 2:
             uv, texture = visual.uv, material.baseColorTexture.convert("RGB")
             texture.thumbnail((_TEXTURE_PIXELS, _TEXTURE_PIXELS))
-            tint = tint if material is visual.material else np.full(4, 255)  # an OBJ's texture replaces its colour
+            tint = tint if material is visual.material else _WHITE  # an OBJ's texture replaces its colour
         colours = np.tile(tint, (len(mesh.vertices), 1))
     else:
         colours = visual.vertex_colors
     corners = mesh.faces.ravel()
-    loose = trimesh.Trimesh(mesh.vertices[corners], np.arange(len(corners)).reshape(-1, 3), process=False)
-    loose.visual = TextureVisuals(None if uv is None else uv[corners], PBRMaterial(baseColorTexture=texture))
-    loose.vertex_attributes["_colour"] = colours[corners, :3]
-    _, loose.vertex_attributes["_point"] = np.unique(loose.vertices.round(5), axis=0, return_inverse=True)
-    return loose
+    return _Surface(mesh.vertices[corners], colours[corners, :3], uv[corners], PBRMaterial(baseColorTexture=texture))
 
 
-def _lit(mesh: trimesh.Trimesh, placing: Field) -> trimesh.Trimesh:
+def _lit(surface: _Surface, placing: Field) -> trimesh.Trimesh:
     """Placed, with light from above and from one side baked into its vertex colours."""
-    placed = trimesh.Trimesh(trimesh.transform_points(mesh.vertices, placing), mesh.faces, process=False)
-    point, own = mesh.vertex_attributes["_point"].ravel(), placed.face_normals.repeat(3, axis=0)
+    corners = trimesh.transform_points(surface.corners, placing)
+    loose = trimesh.Trimesh(corners, np.arange(len(corners)).reshape(-1, 3), process=False)
+    point, own = trimesh.grouping.unique_rows(corners, digits=5)[1], loose.face_normals.repeat(3, axis=0)
     shared = np.zeros((point.max() + 1, 3))
-    np.add.at(shared, point, own * np.nan_to_num(placed.face_angles).reshape(-1, 1))
+    np.add.at(shared, point, own * np.nan_to_num(loose.face_angles).reshape(-1, 1))
     smooth = trimesh.unitize(shared)[point]
-    normals = np.where((smooth * own).sum(axis=1, keepdims=True) > 0.85, smooth, own)
+    normals = np.where((smooth * own).sum(axis=1, keepdims=True) > _CREASE, smooth, own)
     light = 0.6 + 0.14 * normals[:, 1] + 0.3 * np.abs(normals @ _SUN) + 0.08 * normals[:, 2] ** 2
-    light *= 0.8 + 0.2 * np.minimum(2 * mesh.vertices[:, 1], 1)
-    colours = (mesh.vertex_attributes["_colour"] * light[:, None]).clip(max=255).astype(np.uint8)
-    uv = np.zeros((len(colours), 2)) if mesh.visual.uv is None else mesh.visual.uv
-    kept, index = trimesh.grouping.unique_rows(np.hstack([placed.vertices, uv, colours]), digits=4)
-    merged = trimesh.Trimesh(placed.vertices[kept], index.reshape(-1, 3), process=False)
-    merged.visual = TextureVisuals(uv[kept], mesh.visual.material)
-    merged.visual.vertex_attributes["color"] = trimesh.visual.to_rgba(colours[kept])
-    return merged
+    light *= 0.8 + 0.2 * np.minimum(2 * surface.corners[:, 1], 1)
+    colours = (surface.colours * light[:, None]).clip(max=255).astype(np.uint8)
+    kept, index = trimesh.grouping.unique_rows(np.hstack([corners, surface.uv, colours]), digits=4)
+    visual = TextureVisuals(surface.uv[kept], surface.material)
+    visual.vertex_attributes["color"] = trimesh.visual.to_rgba(colours[kept])
+    return trimesh.Trimesh(corners[kept], index.reshape(-1, 3), visual=visual, process=False)
