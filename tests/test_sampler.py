@@ -3,11 +3,12 @@ from itertools import pairwise
 import numpy as np
 import pytest
 import torch
-from diffusers import DDPMScheduler, RePaintScheduler
+from diffusers import DDPMScheduler, DPMSolverMultistepScheduler, RePaintScheduler
 
 from dar_core.diffusion.encoding import one_hot, to_signal
 from dar_core.diffusion.sampler import repaint, seeded_noise
 from dar_core.diffusion.schedule import CLEAN, Schedule, calls_at, repaint_schedule
+from dar_core.diffusion.windows import windowed
 from dar_core.reasoning.guidance import NoiseBias
 
 SCHEDULE, CPU, SHAPE = Schedule(), torch.device("cpu"), (6, 7, 4)
@@ -117,3 +118,19 @@ def test_the_initial_noise_has_the_bias_mean_and_spread():
     first = next(repaint(exact, SCHEDULE, [999, CLEAN], NOTHING_SEEN, seeded_noise(0, 200, (6, 7, 3), CPU), 1, [bias]))
     assert torch.allclose(first.x.mean((0, 1, 2)), bias.mean, atol=0.06)
     assert torch.allclose(first.x.std((0, 1, 2)), bias.spread, atol=0.06)
+
+
+def test_second_order_steps_agree_with_diffusers_dpm_solver():
+    oracle = DPMSolverMultistepScheduler(algorithm_type="sde-dpmsolver++", prediction_type="sample")
+    oracle.set_timesteps(timesteps=(timesteps := SCHEDULE.timesteps(10, "focused")))
+    noise, generator = shared_noise()
+    x = torch.randn(1, *SHAPE, generator=generator)
+    for step in repaint(toy, SCHEDULE, repaint_schedule(timesteps), NOTHING_SEEN, noise, order=2):
+        assert torch.allclose(step.x, x, atol=2e-3)
+        x = oracle.step(to_signal(toy(x, step.t)), step.t, x, generator=generator).prev_sample
+
+
+def test_overlapping_windows_give_what_one_would_and_the_rest_is_outside():
+    x, windows = torch.randn(2, 12, 12, 4), [(slice(0, 8), slice(left, left + 8)) for left in (0, 4)]
+    probs = windowed(lambda seen: lambda x, t: x.softmax(-1), torch.zeros(12, 12), windows)(x, 0)
+    assert torch.allclose(probs[:, :8], x[:, :8].softmax(-1), atol=1e-6) and (probs[:, 8:, :, 0] == 1).all()

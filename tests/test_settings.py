@@ -120,6 +120,11 @@ def test_a_position_written_by_hand_is_used(dar):
     assert imagine(dar, "room.npz --settings s.json")["position"] == [70, 90]
 
 
+def test_an_earlier_versions_file_runs_without_what_came_later():
+    settings = SettingsFile.load(STORED / "settings-1.json").settings
+    assert (settings.order, settings.stop_bias, settings.close_home, settings.small_boost) == (1, False, False, 0)
+
+
 def test_a_version_1_setting_that_never_acted_still_opens(tmp_path):
     (tmp_path / "s.json").write_text('{"version": 1, "epsilon": 2, "seed": 5}')
     assert SettingsFile.load(tmp_path / "s.json").settings == Settings(seed=5)

@@ -1,4 +1,4 @@
-"""A denoiser for a canvas larger than the network's, from overlapping windows (MultiDiffusion; Bar-Tal et al., 2023)."""
+"""A denoiser for a large canvas, from overlapping windows (MultiDiffusion; Bar-Tal et al., 2023)."""
 
 from collections.abc import Callable, Sequence
 

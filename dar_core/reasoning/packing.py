@@ -15,7 +15,7 @@ def pack_result(result: Result) -> Json:
     return {
         "target": seen.vocabulary.find(result.target) or (result.sought and result.sought.leading),
         "name": result.target,
-        "samples": [pack(sample, seen.origin) for sample in result.completed],
+        "samples": [pack(sample, seen.origin) for sample in result.imagined],
         "glow": pack(result.relative_belief, seen.origin),
         "peak": result.peak_belief,
         "disagreement": pack(disagreement(result.completed), seen.origin) if len(result.completed) > 1 else None,

@@ -24,7 +24,7 @@ from dar_core.maps.canvas import Canvas
 from dar_core.maps.frontiers import Frontier, find_frontiers
 from dar_core.maps.grid import Box, Cell, Labels
 from dar_core.maps.semantic_map import SemanticMap
-from dar_core.maps.vocabulary import FLOOR, UNKNOWN, Vocabulary
+from dar_core.maps.vocabulary import FLOOR, UNKNOWN, WALL, Vocabulary
 from dar_core.methods import Method
 from dar_core.planning.distance_field import DistanceField
 from dar_core.planning.free_space import OPEN, FreeSpace
@@ -134,6 +134,7 @@ class Reasoner:
             scores=goal.scores,
             places=goal.places,
             route=list(goal.route),
+            obstacles=_with_obstacles(given, prediction, completed) if given.label_obstacles else None,
         )
 
     def complete(self, seen: SemanticMap, target: str, near: Cell, settings: Settings) -> Labels:
@@ -246,6 +247,11 @@ class Reasoner:
 
 def _on_the_map(seen: SemanticMap, given: Conditioning, prediction: Prediction) -> Labels:
     return np.where(seen.known, seen.labels, given.canvas.restore(prediction.samples, seen.shape, UNKNOWN))
+
+
+def _with_obstacles(given: Conditioning, prediction: Prediction, completed: Labels) -> Labels:
+    classes = given.canvas.restore(prediction.samples, given.seen.shape, WALL)
+    return np.where((given.seen.labels == WALL) & (classes > WALL) & (classes != UNKNOWN), classes, completed)
 
 
 def _start(space: FreeSpace, position: Cell | None, notes: list[str]) -> Cell:

@@ -76,6 +76,9 @@ class Result(Drawable):
     scores: tuple["FrontierScore", ...] = ()  # of the frontiers that were weighed
     places: tuple[Place, ...] = ()  # to look at on seen ground, likeliest first
     route: list[Cell] = field(default_factory=list)  # from the position through all the places
+    obstacles: Labels | None = (
+        None  # on a finished map with no labels: `completed`, with the obstacles' classes imagined
+    )
 
     def __repr__(self) -> str:
         return (
@@ -100,6 +103,11 @@ class Result(Drawable):
     @property
     def _open_belief(self) -> Field:
         return np.asarray(self.belief * (self.seen.labels != self.seen.vocabulary.find(self.target)))
+
+    @property
+    def imagined(self) -> Labels:
+        """The samples as they are drawn."""
+        return self.completed if self.obstacles is None else self.obstacles
 
     def sample(self, index: int = 0) -> SemanticMap:
         """One completion as a map of its own."""

@@ -32,6 +32,7 @@ _RECIPES = {
     "Settings.paper_short()": Settings.paper_short(),
     "Settings()": Settings(),
     "Settings.navigation()": Settings.navigation(),
+    "Settings.glance()": Settings.glance(),
 }
 
 
