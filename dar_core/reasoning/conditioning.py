@@ -1,6 +1,6 @@
 """The first stage of a run: the seen map and the target, framed on a predictor's canvas."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from dar_core.maps.grid import Box, Labels, Mask
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import OUTSIDE, UNKNOWN, Vocabulary
 from dar_core.reasoning import assumptions
+from dar_core.reasoning.scorer import Scorer, shipped_scorer
 from dar_core.reasoning.settings import Settings
 from dar_core.reasoning.targets import Target
 
@@ -29,6 +30,7 @@ class Conditioning:
     canvas: Canvas
     windows: tuple[Box, ...]  # the parts of the canvas that a denoiser sees, one at a time
     label_obstacles: bool = False  # the map is finished, and has no labels
+    scorer: Scorer = field(default_factory=shipped_scorer)  # for the goal rule
 
     @property
     def unknown(self) -> Mask:

@@ -12,7 +12,6 @@ from dar_core.planning.distance_field import Option
 from dar_core.reasoning.beyond import MEASURES, Beyond, is_on_canvas
 from dar_core.reasoning.conditioning import Conditioning
 from dar_core.reasoning.predictors import Prediction
-from dar_core.reasoning.scorer import shipped_scorer
 
 _CONSIDERED = 16
 _FLOOR_BEHIND = len(MEASURES) + MEASURES.index("behind")
@@ -35,7 +34,7 @@ def score_frontiers(
     start: Cell,
 ) -> list[FrontierScore]:
     """On the canvas, `regions` numbers the unseen spaces, and `amount` is the expected number of targets in a cell."""
-    chosen, scorer = considered(options), shipped_scorer()
+    chosen, scorer = considered(options), given.scorer
     lengths_m, walks_m = np.transpose([(each.frontier.length_m, each.walk_m) for each in chosen])
     places_m = np.array([each.cell for each in chosen]) * given.seen.cell_m
     amounts = np.outer(lengths_m, scorer.typical)

@@ -34,6 +34,7 @@ from dar_core.reasoning.goals import choose_goal
 from dar_core.reasoning.guidance import GlobalBias, GuidanceTerm, LocalBias
 from dar_core.reasoning.predictors import Denoised, DiffusionPredictor, MapPredictor, NetworkPredictor, Prediction
 from dar_core.reasoning.result import Denoising, Result
+from dar_core.reasoning.scorer import scorer_for, shipped_scorer
 from dar_core.reasoning.settings import Settings
 from dar_core.reasoning.target_belief import TargetBelief
 from dar_core.reasoning.targets import Target
@@ -54,6 +55,7 @@ class Reasoner:
         self.matrix = matrix.in_terms_of(self.vocabulary)
         self.predictor: MapPredictor = NetworkPredictor(self.network, self.device)
         self.guidance: tuple[GuidanceTerm, ...] = _BIASES
+        self.scorer = shipped_scorer()
         self._notes = [note] if device is None and (note := fallback_note()) else []
 
     @classmethod
@@ -63,7 +65,9 @@ class Reasoner:
         """The shipped checkpoint and matrix, or others; on a GPU if there is one."""
         network = checkpoint.load(path := Path(checkpoint_path or shipped("checkpoints")))
         matrix = KnowledgeMatrix.load(matrix_path) if matrix_path else default_matrix(network.config.vocabulary, path)
-        return cls(network, matrix, device)
+        reasoner = cls(network, matrix, device)
+        reasoner.scorer = scorer_for(path)
+        return reasoner
 
     def knowing(self, matrix: KnowledgeMatrix) -> "Reasoner":
         """A reasoner with the same network and another matrix."""
@@ -139,13 +143,18 @@ class Reasoner:
 
     def complete(self, seen: SemanticMap, target: str, near: Cell, settings: Settings) -> Labels:
         """The samples alone, from a canvas that is placed toward any cell, and not toward where an agent can stand."""
+        belief = self.believe(seen, target, near, settings)
+        return _on_the_map(seen, belief.given, belief.prediction)
+
+    def believe(self, seen: SemanticMap, target: str, near: Cell, settings: Settings) -> TargetBelief:
+        """The prediction on that canvas, with no goal."""
         given = self._frame(seen, target, near, find_frontiers(seen), self._adapted(settings)[0])
         steps = self._denoise(given, self._bias(given))
         try:
             while True:
                 next(steps)
         except StopIteration as end:
-            return _on_the_map(seen, given, end.value)
+            return TargetBelief(given, end.value)
 
     def padded(self, seen: SemanticMap, settings: Settings) -> tuple[SemanticMap, Cell]:
         """`seen`, with unknown cells added so that it holds the whole canvas, and where its first cell went."""
@@ -223,7 +232,9 @@ class Reasoner:
         sought, (canvas, windows) = self.target(target, seen.vocabulary), self._canvas(seen, position, settings)
         seen = seen.in_terms_of(self.vocabulary, lossy=True)  # the network is not told of the map's further classes
         predictions = predict(seen, frontiers, self.matrix)
-        return Conditioning(canvas.project(seen.labels), sought, predictions, settings, seen, canvas, windows)
+        return Conditioning(
+            canvas.project(seen.labels), sought, predictions, settings, seen, canvas, windows, scorer=self.scorer
+        )
 
     def _bias(self, given: Conditioning) -> list[Guide]:
         return [guide for term in self.guidance if (guide := term.start(given))]

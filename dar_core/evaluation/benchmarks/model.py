@@ -54,6 +54,7 @@ class Model:
         return {
             "the checkpoint": digest(*(weight.float().cpu().numpy().tobytes() for weight in weights)),
             "the matrix": digest(reasoner.matrix.fused().tobytes()),
+            "the scorer": digest(repr(reasoner.scorer).encode()),
             "device": f"{reasoner.device.type}, {str(weights[0].dtype).removeprefix('torch.')}",
             "methods": [method.name for method in self.methods],
             "layout": self.layout,
