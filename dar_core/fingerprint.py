@@ -20,7 +20,7 @@ def digest(*parts: bytes) -> str:
 
 
 def file_digest(*paths: Path) -> str:
-    """Of the contents alone. A missing file counts as an empty one."""
+    """Of the contents alone. A missing file is skipped."""
     summed = hashlib.sha256()
     for path in filter(Path.is_file, paths):
         with path.open("rb") as file:

@@ -32,7 +32,8 @@ def test_a_home_is_closed_before_the_windows_edge(reasoner):
 def test_a_long_building_is_imagined_at_both_ends(reasoner):
     seen, _ = reasoner.padded(corridor(34), ONE)
     *steps, result = reasoner.stream(seen, "bed", settings=ONE)
-    assert steps[0].windows == 2 and len(frontiers := find_frontiers(seen)) == 2
+    frontiers = find_frontiers(seen)
+    assert steps[0].windows == len(frontiers) == 2
     for row, col in (each.position for each in frontiers):
         around = np.s_[row - 20 : row + 20, col - 20 : col + 20]
         assert (result.completed[0][around][~seen.known[around]] == FLOOR).sum() > 100

@@ -40,7 +40,9 @@ HabitatGpu = Annotated[
     int | None, Option(help="The GPU that Habitat renders on; -1 is the CPU. Default: 0 if there is one.")
 ]
 Scenes = Annotated[Path | None, Option(help="The folder of Habitat scenes. Default: data/scene_datasets.")]
-Detector = Annotated[str | None, Option(help="Label Habitat's frames with this COCO detector from Hugging Face.")]
+Detector = Annotated[
+    str | None, Option(help="Label Habitat's frames with this Hugging Face detection or segmentation model.")
+]
 
 
 class PresetName(str, Enum):

@@ -127,11 +127,12 @@ def wall_angle(seen: SemanticMap) -> float:
     faces = cells_of((seen.labels == WALL) & touching(seen.labels == FLOOR))
     if len(faces) < seen.cells(2.0):
         return 0.0
-    return _sharpest_angle((faces - faces[0])[:: len(faces) // 1500 + 1].tobytes(), seen.cells(0.1))
+    gain = max(_TURN_GAIN, 1 + seen.cells(2.0) / len(faces))  # a few metres of wall can line up by chance
+    return _sharpest_angle((faces - faces[0])[:: len(faces) // 1500 + 1].tobytes(), seen.cells(0.1), gain)
 
 
 @lru_cache(maxsize=4)  # a map is asked again once it has been padded
-def _sharpest_angle(cells: bytes, bin_width: int) -> float:
+def _sharpest_angle(cells: bytes, bin_width: int, gain: float) -> float:
     faces = np.frombuffer(cells, np.intp).reshape(-1, 2)
     # Cells are dithered, or the grid itself would favour 0° and 45°.
     points = faces - faces.mean(axis=0) + np.random.default_rng(0).random(faces.shape)
@@ -144,4 +145,4 @@ def _sharpest_angle(cells: bytes, bin_width: int) -> float:
 
     coarse = max(np.arange(-45.0, 45.0, 1.5), key=sharpness)
     best = max(coarse + np.arange(-1.0, 1.1, 0.25), key=sharpness)
-    return math.radians(best) if sharpness(best) > _TURN_GAIN * sharpness(0.0) else 0.0
+    return math.radians(best) if sharpness(best) > gain * sharpness(0.0) else 0.0
