@@ -290,10 +290,11 @@ def masked(
         patches = patch_view(rng, truth := squared(whole), _SHOWN_PATCHES)
         middle = truth.shape[0] // 2, truth.shape[1] // 2
         samples = reasoner.complete(patches, reasoner.vocabulary.objects[0], middle, settings)
-        given, bounds = map_panel(patches, "Masked input"), (*truth.origin, *truth.to_global(truth.shape))
+        (top, left), (bottom, right), spare = truth.origin, truth.to_global(truth.shape), truth.shape[0] / 30
+        given, bounds = map_panel(patches, "Masked input"), (top - spare, left - spare, bottom + spare, right + spare)
         made = Home(samples[0], "imagined", placed(truth.origin), patches.labels)
         row = given, replace(given, title="Result", items=[made]), map_panel(truth, "Truth")
-        panels += [replace(panel, bounds=bounds, title=panel.title * (whole is wholes[0])) for panel in row]
+        panels += [replace(panel, bounds=bounds, cut_out=True, title=panel.title * (whole is wholes[0])) for panel in row]
     sheet.write(panels, 3)
 
 

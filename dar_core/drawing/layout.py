@@ -13,7 +13,7 @@ from dar_core.drawing.colours import LAYERS, Look
 from dar_core.drawing.items import Home, Line, Panel, Pin, through
 from dar_core.drawing.painter import Painter, text_width
 from dar_core.maps.grid import Field, Mask, cells_of, touching
-from dar_core.maps.vocabulary import OUTSIDE, UNKNOWN, Vocabulary
+from dar_core.maps.vocabulary import FLOOR, OUTSIDE, UNKNOWN, Vocabulary
 
 WIDTH = 7 * 72  # points: the two columns of a journal's page
 _NARROWEST, _TALLEST = 4 * 72, 5 * 72  # a page, and a panel
@@ -123,8 +123,9 @@ def _views(panels: Sequence[Panel]) -> list[Field]:
 
 
 def _ground(panel: Panel) -> str:
-    """Beyond a map that has no unknown cell lies the outside."""
-    return "paper" if any(UNKNOWN not in home.grid for home in _homes(panel)) else "unknown"
+    """Beyond a whole home lies the outside."""
+    grids = (home.grid for home in _homes(panel) if home.table != "noisy" and UNKNOWN not in home.grid)
+    return "paper" if any(FLOOR not in grid[[0, -1]] and FLOOR not in grid[:, [0, -1]] for grid in grids) else "unknown"
 
 
 def _shows_unknown(panel: Panel, view: Field) -> bool:

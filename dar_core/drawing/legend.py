@@ -122,10 +122,10 @@ def _mark(item: Item, one_peak: bool) -> Key | None:
             points = [(-4, 3), (-4, 13), (4, 13), (4, 3)] if item.closed else [(0, 1), (0, _ICON - 1)]
             return key(replace(item, points=points, tag=None), item.layer)
         case Ring():
-            return key(replace(item, bounds=(-1.5, 5, 1.5, 11)), item.layer)
+            return key(replace(item, bounds=(-2, 4, 2, 12)), item.layer)
         case Dots():
             return key(replace(item, points=[(np.sin(at / 2.5), at) for at in range(1, _ICON)]), item.layer)
         case Pin():
-            at = (5.5, 5) if item.shape == "goal" else (0, _ICON / 2)
+            at = (4.5, 5) if item.shape == "goal" else (0, _ICON / 2)
             return key(replace(item, at=at, text=item.text and "1"), "start" if item.shape == "start" else item.layer)
     return None

@@ -25,7 +25,7 @@ from dar_core.drawing.plan import Shape
 from dar_core.maps.grid import Field
 from dar_core.maps.vocabulary import UNKNOWN, Vocabulary
 
-PIXEL = 0.55  # points on the page, for a width that is given in a screen's pixels
+_PIXEL = (0.36, 0.55)  # points, for a width that is given in a screen's pixels: on a small panel, and on a large one
 _MOST_MARKS = 1000  # along a side of a screen
 _PEN = (0.2, 0.8)  # points
 _CODES = np.zeros(128, Curve.code_type)
@@ -36,7 +36,7 @@ _FONTS = ["DejaVu Sans", "sans-serif"]  # the first comes with Matplotlib
 
 
 def text_width(text: str, size: float) -> float:
-    font = FontProperties(_FONTS, size=size)
+    font = FontProperties(family=_FONTS, size=size)
     return float(text_to_path.get_text_width_height_descent(printable(text), font, False)[0])
 
 
@@ -56,6 +56,10 @@ class Painter:
     cell_m: float = 1
     frame: Bbox | None = None  # on the page; nothing is drawn outside it
     _tags: list[Bbox] = field(default_factory=list)
+
+    @property
+    def pixel(self) -> float:
+        return float(np.clip(self.frame.width / 500, *_PIXEL)) if self.frame else 0.45
 
     def draw(self, item: Item) -> None:
         getattr(self, f"_{item.kind}")(item)
@@ -137,7 +141,7 @@ class Painter:
         wash[..., :3] = np.multiply(to_rgb(colour), 255)
         wash[..., 3] = 255 * screen.wash * ndimage.gaussian_filter(levels, 1)
         self._image(wash, to_page, "bilinear")
-        pitch = screen.pitch * PIXEL
+        pitch = screen.pitch * self.pixel
         step = max(pitch / zoom, max(levels.shape) / _MOST_MARKS)
         rows, cols = (np.arange(step / 2, side, step) for side in levels.shape)
         at = np.stack(np.meshgrid(rows, cols, indexing="ij"), axis=-1).reshape(-1, 2)
@@ -158,8 +162,8 @@ class Painter:
     def _outlined(self, path: paths.Path, colour: Colour, pixels: float, dashed: bool = False) -> None:
         """A line that shows on any ground."""
         dashes = {"linestyle": (0, (4 / pixels, 4 / pixels + 0.7))} if dashed else {}
-        self.path(path, None, LAYERS["paper"], (pixels + 2) * PIXEL, alpha=0.5 if dashed else 1)
-        self.path(path, None, self.colour(colour), pixels * PIXEL, **dashes)
+        self.path(path, None, LAYERS["paper"], (pixels + 2) * self.pixel, alpha=0.5 if dashed else 1)
+        self.path(path, None, self.colour(colour), pixels * self.pixel, **dashes)
 
     def _line(self, line: Line) -> None:
         if len(at := self.on_page(line.points)) < 2:
@@ -168,43 +172,43 @@ class Painter:
         if line.colour == "time":
             walked = np.cumsum(np.hypot(*np.diff(at, axis=0).T))
             steps, colours = np.stack([at[:-1], at[1:]], axis=1)[..., ::-1], _TIME(walked / max(walked[-1], 1e-9))
-            self._add(LineCollection(list(steps), colors=colours, lw=line.width * PIXEL + 0.1, capstyle="round"))
+            self._add(LineCollection(list(steps), colors=colours, lw=line.width * self.pixel + 0.1, capstyle="round"))
         if line.arrow:
             turn = math.atan2(*(at[-2] - at[-1]))
-            barbs = at[-1] + 8 * PIXEL * np.array([(math.sin(turn + by), math.cos(turn + by)) for by in (-0.5, 0.5)])
+            barbs = at[-1] + 8 * self.pixel * np.array([(math.sin(turn + by), math.cos(turn + by)) for by in (-0.5, 0.5)])
             self._outlined(paths.line(barbs[0], at[-1], barbs[1]), line.colour, line.width)
         if line.tag:
             rows, cols = np.transpose(line.points)
             self._tag(Tag(line.layer, (rows.min(), (cols.min() + cols.max()) / 2), line.tag, line.colour))
 
     def _ring(self, ring: Ring) -> None:
-        corners = self.on_page(ring.bounds) + np.multiply([[-1], [1]], 5 * PIXEL)
+        corners = self.on_page(ring.bounds) + np.multiply([[-1], [1]], 5 * self.pixel)
         top, left, bottom, right = corners.ravel().tolist()
-        self._outlined(paths.box(top, left, bottom, right, 9 * PIXEL), ring.colour, 2, ring.dashed)
+        self._outlined(paths.box(top, left, bottom, right, 9 * self.pixel), ring.colour, 2, ring.dashed)
 
     def _dots(self, dots: Dots) -> None:
-        self._discs(self.on_page(dots.points), max(0.7 * self.zoom, 1.2 * PIXEL), self.colour(dots.colour))
+        self._discs(self.on_page(dots.points), max(0.7 * self.zoom, 1.2 * self.pixel), self.colour(dots.colour))
 
     def _pin(self, pin: Pin) -> None:
         at = self.on_page(pin.at)
         if pin.shape == "goal":
-            flag = paths.line(*(at + PIXEL * np.array([(0, 0), (-22, 0), (-16.5, 14), (-11, 0)])))
+            flag = paths.line(*(at + self.pixel * np.array([(0, 0), (-22, 0), (-16.5, 14), (-11, 0)])))
             self._outlined(flag, "ink", 2)
             self.path(flag, LAYERS["belief"])
         for radius, colour in PINS[pin.shape]:
-            self._discs(at, radius * PIXEL, LAYERS[colour])
+            self._discs(at, radius * self.pixel, LAYERS[colour])
         if pin.text and (self.frame is None or self.frame.contains(*at[0, ::-1])):
-            self.text(pin.text, at[0, 0], at[0, 1], 5.5, "paper", ha="center", weight="bold")
+            self.text(pin.text, at[0, 0], at[0, 1], 10 * self.pixel, "paper", ha="center", weight="bold")
 
     def _tag(self, tag: Tag) -> None:
-        ((down, across),), size = self.on_page(tag.at), 5.5
-        width, down = text_width(tag.text, size) + 11, down - 6.5
+        ((down, across),), size = self.on_page(tag.at), max(10 * self.pixel, 4.6)
+        width, down = text_width(tag.text, size) + 11, down - 1.2 * size
         left = across - width / 2
         if self.frame:
             if not self.frame.contains(across, down):
                 return
             left = max(min(left, self.frame.xmax - width - 1), self.frame.xmin + 1)
-        room = Bbox.from_bounds(left, down - 4.3, width, 8.6)
+        room = Bbox.from_bounds(left, down - 0.78 * size, width, 1.56 * size)
         if room.count_overlaps(self._tags):
             return
         self._tags.append(room)

@@ -127,7 +127,7 @@ def _kept(
 def step_panels(
     records: Iterable["Denoising | Result"], count: int = 6, sample: int = 0
 ) -> tuple[list[Panel], list[Panel], "Result"]:
-    """From `Reasoner.stream`: x_t and the predicted x_0 at `count` steps, closer toward the end; and the result."""
+    """From `Reasoner.stream`: x_t and the predicted x_0 at `count` steps; and the result."""
     steps, result = _kept(records, lambda step: step.index in _spread(step.calls, count))
     seen, noisy, guesses = result.seen, [], []
     for step in steps:
@@ -139,12 +139,12 @@ def step_panels(
 
 @lru_cache(1)
 def _spread(calls: tuple[int, ...], count: int) -> list[int]:
-    """The last call at each of some timesteps, which are all different if there are enough."""
+    """The first call, and then calls from halfway down the schedule to its end: above that, x_t looks like noise."""
     last = {t: index for index, t in enumerate(calls)}
     chosen = [0, len(calls) - 1][2 - min(count, 2) :]
-    for share in np.linspace(1, 0, count)[1:-1] ** 2:
+    for wanted in np.linspace(calls[0] / 2, calls[-1], count - 1)[:-1]:
         free = [t for t, index in last.items() if index not in chosen and t != calls[0]]
-        chosen += [last[min(free, key=lambda t: abs(t - share * calls[0]))]] if free else []
+        chosen += [last[min(free, key=lambda t: abs(t - wanted))]] if free else []
     return chosen
 
 

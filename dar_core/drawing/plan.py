@@ -23,7 +23,7 @@ _MOST_SYMBOLS = 400  # pieces of furniture; past it, each is drawn as its outlin
 _LEAST_FILL = 0.66  # a piece that fills less of its box is drawn as its outline
 _LEAST_SHARE = 0.2  # and so is one with less of its class's area than this
 _LEAST_SHARE_CUT = 0.6  # or than this, if it runs into the unknown
-_SPUR_M = 0.1  # cells that stick out of a symbol by more than this are drawn under it
+_SPUR_M = 0.15  # cells that stick out of a symbol by more than this are drawn under it
 _BUILT_IN = 0.6  # an object with this share of wall round it stands on or in furniture that has no class
 
 
@@ -94,8 +94,11 @@ def _furniture(thing: FittedObject, home: SemanticMap) -> tuple[list[Shape], boo
     least = typical.area_m2 * (_LEAST_SHARE_CUT if UNKNOWN in around else _LEAST_SHARE)
     if thing.fill < _LEAST_FILL or home.area_m2(len(thing.cells)) < least or len(thing.cells) < 4:
         return [Shape("body", thing.label, trace_cells(thing.cells))], built_in
-    beyond = thing.beyond(thing.cells + 0.5)
-    parts = [("body", trace_cells(thing.cells[beyond > 0]))] if beyond.max() > home.cells(_SPUR_M) else []
+    beyond = np.zeros(own.shape)
+    beyond[own] = thing.beyond(cells_of(own) + corner + 0.5)
+    far = beyond > _SPUR_M / home.cell_m
+    spurs = cells_of(ndimage.binary_propagation(far, mask=beyond > 0)) + corner if far.any() else None
+    parts = [] if spurs is None else [("body", trace_cells(spurs))]
     shapes = [Shape(role, thing.label, path) for role, path in parts + symbol_of(thing, home.vocabulary, home.cell_m)]
     gaps, _ = ndimage.label(np.pad(~own, 1, constant_values=True))
     for label in {OUTSIDE, FLOOR, WALL, UNKNOWN} & set(near[(holes := gaps[1:-1, 1:-1] > 1)].tolist()):

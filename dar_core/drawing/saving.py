@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 SUFFIXES = (".svg", ".pdf", ".png")
 _DPI, _NOTEBOOK_DPI, _MOST_PIXELS = 300, 110, 12e6
 # Text stays text, and the same figure is the same file.
-_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "dar", "pdf.fonttype": 42}
+_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "dar", "pdf.fonttype": 42, "text.hinting": "none"}
 _UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _DRAWING = threading.Lock()  # Matplotlib's settings and fonts are shared between threads
 

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from dar_core.drawing.paths import Path, joined
 from dar_core.maps.grid import Cells, Field, Mask, bounding_box
 
-_STEP = 2  # cells: the tallest step of a staircase, since a canvas cell is two of a map's
-_TREAD = 4  # a lone step between longer runs than this is a real jog
-_LONGEST_TREAD = 36  # and so are steps that are further apart than this
-_STRAY = 0.9  # how far a straightened line may lie from the steps that it replaces
+_STEP = 3  # cells: the tallest step of a staircase, since a canvas cell is two or three of a map's
+_TREAD = 5  # with a longer run between them, it takes three steps to make a staircase
+_LONGEST_TREAD = 36  # steps that are further apart are real jogs
+_STRAY = 0.75  # how far a straightened line may lie from the steps that it replaces
 
 
 def trace(mask: Mask) -> Path:
@@ -61,14 +61,15 @@ def _without_steps(corners: Field, ring: Cells) -> tuple[Field, Cells, Mask]:
     length = np.abs(runs).sum(axis=1)
     jog = (runs[before] * runs[after]).sum(axis=1) > 0
     short = jog & (length <= _STEP) & (length <= length[before]) & (length <= length[after])
-    tread = jog & (length <= _LONGEST_TREAD)
-    repeats = (tread[after] & short[after[after]]) | (tread[before] & short[before[before]])
-    step = short & (repeats | (np.maximum(length[before], length[after]) <= _TREAD))
-    square = (length > 2 * _TREAD) & ~(tread & step[before] & step[after])  # a long run that is no tread stays as it is
+    two_on, two_back = after[after], before[before]
+    pair = short & short[two_on] & jog[after] & (length[after] <= _LONGEST_TREAD)  # this step, a tread and a step
+    pair &= (length[after] <= _TREAD) | pair[two_on] | pair[two_back]
+    step = pair | pair[two_back] | (short & (np.maximum(length[before], length[after]) <= _STEP))
+    square = (length > 2 * _TREAD) & ~pair[before]  # a long run that is no tread stays as it is
     step &= ~(square[before] & square[after])
     to_middle = step & ~square[before] & ~square[after]
     kept = square | square[before] | (step & ~square[after]) | ~(step | step[before])
-    clear = (np.minimum(length, length[before]) > _STEP) | ~(step[after] | step[before[before]])
+    clear = (np.minimum(length, length[before]) > _STEP) | ~(step[after] | step[two_back])
     sharp = square | square[before] | (~step & clear)
     return np.where(to_middle[:, None], corners + runs / 2, corners)[kept], ring[kept], sharp[kept]
 

@@ -20,15 +20,15 @@ export function panelOf(source, title = "", cellM = store.state.map.sheet.cellM)
 }
 
 /**
- * A row of x_t above a row of the predicted x_0, at steps that are closer toward the end.
+ * A row of x_t above a row of the predicted x_0, at the first step, and from halfway down the schedule to its end.
  * @param {{timeline: Timeline, frames: Keyframe[], seen: Grid, sample: number, cellM: number}} run @returns {Picture}
  */
 export function stepPanels({ frames, cellM, ...step }) {
   const columns = Math.min(STEPS, frames.length);
-  const at = (/** @type {number} */ index) => {
-    const left = columns - 1 - index;
-    return frames.length - 1 - left - Math.round((frames.length - columns) * (left / (columns - 1 || 1)) ** 2);
-  };
+  const half = frames.findIndex(({ t }) => t <= frames[0].t / 2);
+  const from = Math.min(Math.max(half, 1), frames.length - columns + 1);
+  const at = (/** @type {number} */ index) =>
+    index && from + Math.round(((index - 1) * (frames.length - 1 - from)) / Math.max(columns - 2, 1));
   const panels = [true, false].flatMap((noisy) =>
     Array.from({ length: columns }, (_, index) => frames[at(index)]).map((frame) =>
       panelOf(
