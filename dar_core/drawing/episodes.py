@@ -19,7 +19,7 @@ Points = Sequence[tuple[float, float]]
 
 def outcome_panel(outcome: Outcome, title: str = "", layers: Collection[str] = DEFAULT_LAYERS) -> Panel:
     home: SemanticMap = vars(outcome)["drawn_on"]
-    walk = _walk(middles(outcome.trail), middles(vars(outcome).get("shortest_way", [])), layers)
+    walk = _walk(middles(outcome.trail), middles(outcome.shortest_way), layers)
     return Panel(title, home.cell_m, [Home(home.labels, "seen", placed(home.origin)), *walk])
 
 

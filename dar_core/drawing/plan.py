@@ -19,7 +19,7 @@ from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, OUTSIDE, UNKNOWN, WALL
 
 _MOST_EDGES = 400_000  # between cells that differ; a map with more is noise, and is drawn as cells
-_MOST_SYMBOLS = 400  # pieces of furniture; past it, each is drawn as its outline
+_MOST_FURNITURE = 600  # pieces and square metres together; past it, each piece is drawn as its outline
 _LEAST_FILL = 0.66  # a piece that fills less of its box is drawn as its outline
 _LEAST_SHARE = 0.2  # and so is one with less of its class's area than this
 _LEAST_SHARE_CUT = 0.6  # or than this, if it runs into the unknown
@@ -49,7 +49,7 @@ def plan_of(home: SemanticMap) -> list[Shape]:
 def _indoors(home: SemanticMap) -> list[Shape]:
     labels, angle = home.labels, wall_angle(home)
     wall, furnished = labels == WALL, home.known & (labels >= FIRST_OBJECT)
-    if _count_pieces(labels, furnished) > _MOST_SYMBOLS:
+    if _count_pieces(labels, furnished) + home.area_m2(furnished.sum()) > _MOST_FURNITURE:
         things, plain = [], [Shape("body", int(n), trace(labels == n)) for n in np.unique(labels[furnished])]
     else:
         things, plain = sorted(fit_objects(home, angle), key=lambda thing: -len(thing.cells)), []

@@ -124,7 +124,8 @@ def _boxed(label: int, cells: Cells, angle: float) -> FittedObject:
     """The smallest box, but for a ragged fringe, and along the walls unless another turn is clearly better."""
     points, turns = cells + 0.5, angle + _TURNS
     cos, sin = np.cos(turns), np.sin(turns)
-    spans = np.ptp(points @ np.block([[-sin, cos], [cos, sin]]), axis=0) + 1
+    new_row = np.diff(cells[:, 0], prepend=-1, append=-1) != 0  # cells come row by row, and only a row's ends matter
+    spans = np.ptp(points[new_row[:-1] | new_row[1:]] @ np.block([[-sin, cos], [cos, sin]]), axis=0) + 1
     areas = spans[: len(turns)] * spans[len(turns) :]
     facing = float(turns[areas.argmin()] if areas.min() < _TURN_GAIN * areas[0] else angle)
     # Along the grid, the outermost middles lie half a cell inside the edge. At a slant, some come much closer to it.
