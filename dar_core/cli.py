@@ -7,6 +7,7 @@ import typer
 from dar_core.commands.app import app
 from dar_core.commands.bench import knowledge as knowledge_benchmark
 from dar_core.commands.bench.biases import biases
+from dar_core.commands.bench.demonstrations import demonstrations
 from dar_core.commands.bench.maps import maps
 from dar_core.commands.bench.navigation import navigation
 from dar_core.commands.bench.page import page
@@ -31,7 +32,7 @@ for command in (app, imagine, navigate, knowledge, homes, train):
     dar.command()(command)
 dar.command("map")(map_frames)
 bench = typer.Typer(help="Measure it.", no_args_is_help=True)
-for benchmark in (maps, navigation, biases, knowledge_benchmark.knowledge, speed, page):
+for benchmark in (maps, navigation, biases, demonstrations, knowledge_benchmark.knowledge, speed, page):
     bench.command()(benchmark)
 dar.add_typer(figure, name="figure")
 dar.add_typer(bench, name="bench")

@@ -2,6 +2,7 @@ import io
 import zipfile
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from dar_core import Settings
@@ -65,3 +66,15 @@ def test_an_archive_is_refused_by_what_it_would_unpack_to():
     with Job(Budget(Limits(memory_mb=16))) as job, pytest.raises(InputError, match="MB of memory"):
         job.receive("../map.npz", io.BytesIO(packed.getvalue()))
         admitted(job, job.folder / "map.npz")
+
+
+def test_a_large_building_pays_for_each_window_and_a_public_app_gives_it_fewer(reasoner, room):
+    wide = replace(room, labels=np.tile(room.labels, (4, 4)))
+    settings, budget = Settings(samples=1, steps=1), Budget(replace(PUBLIC_LIMITS, calls=5), lambda: 0)
+    with Job(Budget(Limits())) as own, Job(budget) as public:
+        queued = QueuedReasoner(reasoner, public)
+        assert QueuedReasoner(reasoner, own).cost(wide, settings) > queued.cost(wide, settings) == 4
+        queued.reason(wide, "bed", settings=settings)
+    budget.require(1)
+    with pytest.raises(InputError, match="more network calls than you have left"):
+        budget.require(2)

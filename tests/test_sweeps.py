@@ -7,7 +7,11 @@ from dar_core.evaluation.benchmarks.sweeps import Point, save_points, summary, s
 
 def test_a_sweep_measures_every_value_for_one_seed_at_a_time(reasoner, example):
     rounds = sweep_rounds(
-        reasoner, example.seen, example.whole, "bed", sweep_settings(Settings(steps=8), "global_bias", 2)
+        reasoner,
+        example.seen,
+        example.whole,
+        "bed",
+        sweep_settings(Settings(steps=8, stop_bias=False), "global_bias", 2),
     )
     first, second = ([point for point, _ in measured] for measured in rounds)
     curves = summary(first + second)

@@ -63,13 +63,15 @@ class Changes:
         replanned = (was != now) & (before.labels != WALL) & (after.labels != WALL) & (seen.labels != FLOOR)
         return cls(seen, objects, seen.area_m2(replanned.sum()))
 
-    def sentence(self, first: Sequence[int] = ()) -> str:
-        """The classes in `first` are named first, and then the largest."""
-        vocabulary, clauses = self.seen.vocabulary, []
-        ranked = sorted(
-            self.objects,
-            key=lambda each: (each.object.label not in first, -vocabulary.thing(each.object.label).area_m2),
+    def ranked(self, first: Sequence[int] = ()) -> list[Change]:
+        """The classes in `first`, and then the largest."""
+        order, thing = {label: turn for turn, label in enumerate(dict.fromkeys(first))}, self.seen.vocabulary.thing
+        return sorted(
+            self.objects, key=lambda each: (order.get(each.object.label, len(order)), -thing(each.object.label).area_m2)
         )
+
+    def sentence(self, first: Sequence[int] = ()) -> str:
+        vocabulary, ranked, clauses = self.seen.vocabulary, self.ranked(first), []
         for kind in dict.fromkeys(each.kind for each in ranked):
             labels = (each.object.label for each in ranked if each.kind == kind)
             counts = list(Counter(vocabulary.classes[label] for label in labels).items())

@@ -36,8 +36,15 @@ def pack_result(result: Result) -> Json:
 
 
 def pack_changes(changes: Changes, result: Result) -> Json:
-    """What changed on the way to `result`. Its target is named first."""
-    seen = changes.seen
+    """What changed on the way to `result`. What the biases ask for is named first."""
+    seen, settings = changes.seen, result.settings
+    wanted = [*(result.sought.pull if result.sought else ())]
+    wanted += [
+        seen.vocabulary.label(each.predicted) for each in result.frontiers if each.predicted and settings.local_bias
+    ]
+
+    def name(label: int) -> str | None:
+        return None if seen.vocabulary.thing(label).is_small and label not in wanted else seen.vocabulary.classes[label]
 
     def corners(found: FittedObject | None) -> list[list[float]] | None:
         return None if found is None else (found.outline + seen.origin).round(1).tolist()
@@ -45,13 +52,13 @@ def pack_changes(changes: Changes, result: Result) -> Json:
     marks = [
         {
             "kind": each.kind,
-            "name": seen.vocabulary.classes[each.object.label],
+            "name": name(each.object.label),
             "from": corners(each.before),
             "to": corners(each.after),
         }
-        for each in changes.objects
+        for each in changes.ranked(wanted)
     ]
-    return {"marks": marks, "text": changes.sentence([seen.vocabulary.find(result.target) or 0])}
+    return {"marks": marks, "text": changes.sentence(wanted)}
 
 
 def summary(result: Result) -> Json:

@@ -25,6 +25,7 @@ from dar_core.ui.navigate.live import episode_mb, episode_seed
 from dar_core.ui.routes import budget_of
 from dar_core.ui.tabs import Services
 from dar_core.ui.uploads import compact, open_map
+from dar_core.worlds.findable import findable
 from dar_core.worlds.simulator import Simulator
 
 Reason = Callable[[SemanticMap, str, Settings], Result]
@@ -48,7 +49,9 @@ def on_borrowed_gpu(shared: Reasoner) -> Reason:
     @spaces.GPU
     def reason(seen: SemanticMap, target: str, settings: Settings) -> Result:
         with _report_errors():  # only a gr.Error comes back from the GPU's process with its message
-            return Reasoner(copy.deepcopy(shared.network), shared.matrix).reason(seen, target, None, settings)
+            borrowed = Reasoner(copy.deepcopy(shared.network), shared.matrix)
+            borrowed.scorer = shared.scorer
+            return borrowed.reason(seen, target, None, settings)
 
     return reason
 
@@ -76,7 +79,9 @@ class Endpoints:
             reasoner, target = self._services.reasoner_for(job), target or ""
             padded, _ = reasoner.padded(self._services.hosting.check_map(compact(given)), settings)
             if on_gpu := self._on_gpu:
-                result = reasoner.elsewhere(lambda: on_gpu(padded, target, settings), padded, settings)
+                result = reasoner.elsewhere(
+                    lambda: on_gpu(padded, target, reasoner.allowed(settings).effective()), padded, settings
+                )
             else:
                 result = reasoner.reason(padded, target, None, settings)
             (folder := job.folder / "made").mkdir()
@@ -93,8 +98,10 @@ class Endpoints:
             if rest or policy not in policies:
                 raise InputError(f"The options are {', '.join(_MAP_OPTIONS)}, seed, and policy: {', '.join(policies)}.")
             job.hold(episode_mb(self._services.hosting.check_map(home)))
+            reasoner = self._services.reasoner_for(job)
+            home, target = findable(home, target or "", reasoner.lexicon)
             world = Simulator(home, target, home.position, seed=seed, shaded=False)
-            steps = stream_episode(world, self._services.policy(policy, world, self._services.reasoner_for(job), seed))
+            steps = stream_episode(world, self._services.policy(policy, world, reasoner, seed))
             while not isinstance(outcome := next(steps), Outcome):
                 job.check()
             return {"target": world.target, "policy": policy, **asdict(outcome)}

@@ -18,12 +18,15 @@ class Limits:
     side: int = MAX_SIDE  # of a map, in cells
     finest_m: float = 0.0
     samples: float = math.inf
+    windows: float = math.inf  # along each side of a canvas
     calls: float = math.inf  # of the network, for one visitor; a step of four samples is four
     memory_mb: float = math.inf  # for all of one visitor's work at once
     keep_s: float = 600  # an idle episode, and the endpoints' files
 
 
-PUBLIC_LIMITS = Limits(upload_mb=32, side=1500, finest_m=0.02, samples=16, calls=10_000, memory_mb=400, keep_s=60)
+PUBLIC_LIMITS = Limits(
+    upload_mb=32, side=1500, finest_m=0.02, samples=16, windows=2, calls=10_000, memory_mb=400, keep_s=60
+)
 
 
 @dataclass(frozen=True)

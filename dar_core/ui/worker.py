@@ -5,12 +5,14 @@ import time
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from itertools import count
 from queue import PriorityQueue
 from typing import Any, TypeVar
 
 from dar_core.errors import InputError
-from dar_core.maps.grid import Cell, bounding_box
+from dar_core.maps.canvas import Canvas
+from dar_core.maps.grid import Box, Cell, bounding_box
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.reasoning.reasoner import Reasoner
 from dar_core.reasoning.result import Denoising, Result
@@ -23,7 +25,7 @@ Record = TypeVar("Record")
 _TURN_S = 0.08
 _SHORT_S = 2.0  # a run that has had more than this is a long one
 _LONGEST_WAIT_S = 2.0  # of a long run, behind short ones that came later
-_SAMPLE_CELL_BYTES, _SAMPLE_MB = 3.2, 13  # for each sample: on the map, and while it is denoised
+_SAMPLE_CELL_BYTES, _SAMPLE_MB = 3.2, 13  # for each sample: on the map, and for each window while it is denoised
 _WAITING: "PriorityQueue[tuple[float, int, Callable[[], Any], Future[Any]]]" = PriorityQueue()
 _TICKETS = count()
 
@@ -98,16 +100,34 @@ class QueuedReasoner(Reasoner):
     ) -> Generator[Denoising | Result, None, None]:
         settings = settings or Settings()
         records = self._timed(super().stream(seen, target, position, settings), settings.samples)
-        with self._admitted(seen.labels.size, settings), closing(in_turns(records, self.job.wanted)) as turns:
+        admitted = self._admitted(seen.labels.size, settings, self.windows(seen, settings))
+        with admitted, closing(in_turns(records, self.job.wanted)) as turns:
             for batch in turns:
-                self.job.budget.spend(settings.samples * sum(isinstance(each, Denoising) for each in batch))
+                self.job.budget.spend(
+                    settings.samples * sum(each.windows for each in batch if isinstance(each, Denoising))
+                )
                 yield from batch
         self.job.check()
 
+    def windows(self, seen: SemanticMap, settings: Settings) -> int:
+        """How many calls each step takes on this map, for each sample."""
+        return 1 if settings.windows == 1 else len(self._canvas(seen, seen.position, settings)[1])
+
+    def cost(self, seen: SemanticMap, settings: Settings) -> int:
+        """A whole run's calls."""
+        return self.calls(settings) * settings.samples * self.windows(seen, settings)
+
+    def _canvas(self, seen: SemanticMap, position: Cell | None, settings: Settings) -> tuple[Canvas, tuple[Box, ...]]:
+        return super()._canvas(seen, position, self.allowed(settings))
+
+    def allowed(self, settings: Settings) -> Settings:
+        """With no more windows than this app gives a run."""
+        return replace(settings, windows=int(min(settings.windows, self.job.budget.limits.windows)))
+
     def elsewhere(self, reason: Callable[[], Result], seen: SemanticMap, settings: Settings) -> Result:
         """A run that does not come through this queue, on the same budget. It cannot be stopped, so it pays first."""
-        with self._admitted(seen.labels.size, settings):
-            self.job.budget.spend(self.calls(settings) * settings.samples)
+        with self._admitted(seen.labels.size, settings, self.windows(seen, settings)):
+            self.job.budget.spend(self.cost(seen, settings))
             return reason()
 
     def _timed(self, records: Generator[Record, None, None], samples: int) -> Generator[Record, None, None]:
@@ -115,17 +135,18 @@ class QueuedReasoner(Reasoner):
             busy_s, start = 0.0, time.monotonic()
             for steps, record in enumerate(records, 1):
                 busy_s += time.monotonic() - start
-                self.call_s = busy_s / steps / samples
+                if isinstance(record, Denoising):
+                    self.call_s = busy_s / steps / samples / record.windows
                 yield record
                 start = time.monotonic()
 
     @contextmanager
-    def _admitted(self, cells: float, settings: Settings) -> Iterator[None]:
+    def _admitted(self, cells: float, settings: Settings, windows: int = 1) -> Iterator[None]:
         budget, samples = self.job.budget, settings.samples
         if samples > budget.limits.samples:
             raise InputError(f"This public app runs up to {budget.limits.samples} samples. {AT_HOME}")
-        budget.require(self.calls(settings) * samples)
+        budget.require(self.calls(settings) * samples * windows)
         with budget.holding(
-            max(cells * (WORK_CELL_BYTES + _SAMPLE_CELL_BYTES * samples) / 2**20, _SAMPLE_MB * samples)
+            max(cells * (WORK_CELL_BYTES + _SAMPLE_CELL_BYTES * samples) / 2**20, _SAMPLE_MB * samples * windows)
         ):
             yield

@@ -90,6 +90,10 @@ class Tab:
     def choose(self, label, option):
         self.field(label).select_option(label=option)
 
+    def seek(self, target):
+        self.field("Target").fill(target)
+        self.field("Target").press("Enter")
+
     def chosen(self, label):
         return self.field(label).locator("option:checked")
 
@@ -103,15 +107,25 @@ class Tab:
         return self(".dar-lane").nth(lane).locator(f"dt:text-is('{name}') + dd")
 
     def save(self, name, folder):
-        self(".dar-menu summary").click()
+        self(f".dar-menu:has([data-save='{name}']) summary").click()
+        return self._download(self(f"[data-save='{name}']"), folder)
+
+    def save_figure(self, ending, folder):
+        self(".dar-menu:has([data-save=figure]) summary").click()
+        self("[data-save=figure]").click()
+        path = self._download(self.page.get_by_role("button", name=f"Save {ending.upper()}"), folder)
+        self.page.keyboard.press("Escape")
+        return path
+
+    def _download(self, button, folder):
         if self.page.context.browser.browser_type.name == "firefox":
             self.page.evaluate(_CATCH_DOWNLOAD)
-            self(f"[data-save='{name}']").click()
+            button.click()
             name, url = self.page.wait_for_function("window.caught").json_value()
             (path := folder / name).write_bytes(base64.b64decode(url.partition(",")[2]))
             return path
         with self.page.expect_download() as download:
-            self(f"[data-save='{name}']").click()
+            button.click()
         download.value.save_as(path := folder / download.value.suggested_filename)
         return path
 

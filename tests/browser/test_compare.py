@@ -4,20 +4,24 @@ from collections import Counter
 
 from playwright.sync_api import expect
 
-from tests.browser.helpers import Tab, in_both_browsers, quick, reload
+from tests.browser.helpers import Tab, from_store, in_both_browsers, quick, reload
 
 
 @in_both_browsers
-def test_the_biases_are_drawn_side_by_side_and_go_with_their_map(page):
+def test_the_biases_are_drawn_side_by_side_and_go_with_their_map(page, tmp_path):
     quick(page)
     tab = Tab(page, "compare")
     tab.until("done")
     expect(tab(".dar-caption:visible")).to_have_text(["No bias", "Global", "Local", "Both"])
     expect(tab(".dar-shares .scatterlayer .trace")).to_have_count(4)
-    Tab(page, "imagine").choose("Target", "toilet")
+    expect(tab(".dar-panel p").nth(1)).to_contain_text(re.compile("appeared|vanished|moved|grew|shrank"))
+    assert "No bias" in tab.save_figure("svg", tmp_path).read_text()
+    tab.do("reseed")
+    expect(tab("[data-seed]")).to_have_text(f"Seed {from_store(page, 'state.settings.seed') + 1}")
+    Tab(page, "imagine").seek("toilet")
     expect(Tab(page, "compare").status).to_contain_text("The target has changed")
     Tab(page, "imagine").choose("Example homes", "Villa")
-    expect(Tab(page, "compare").status).to_contain_text("Villa, with the oven ringed")
+    expect(Tab(page, "compare").status).to_contain_text("Villa, looking for the oven")
     tab("[data-contrast=tvs]").click()
     expect(tab.status).to_contain_text("Figure 3")
     expect(tab(".dar-caption:visible")).to_have_text(["No bias", "Global"])

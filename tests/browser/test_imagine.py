@@ -39,7 +39,7 @@ def test_paint_run_and_repeat_the_run_from_what_was_saved(page, tmp_path, reason
     tab.field("Sample 2").click()
     assert np.array_equal(again.completed[1], tab.saved_map(tmp_path, "imagined.npz").labels)
     assert Image.open(tab.save("denoising.gif", tmp_path)).n_frames == 3
-    saved = tab.save("picture.png", tmp_path)
+    saved = tab.save_figure("png", tmp_path)
     assert SemanticMap.load(saved).known.sum() == seen.known.sum()
 
 
@@ -80,20 +80,22 @@ def test_one_finger_paints_two_zoom_and_a_swipe_does_not_walk(page, tmp_path):
     assert 3.5 < large / tab.saved_map(tmp_path).known.sum() < 4.5
 
 
-def test_the_timeline_plays_the_chosen_sample_and_asks_nothing_of_the_server(page):
+def test_the_timeline_plays_the_chosen_sample_and_as_cells_asks_nothing_of_the_server(page):
     tab, requests = Tab(page, "imagine"), []
+    page.get_by_role("button", name="Cells").click()
+    settle(page)
     page.on("request", lambda request: requests.append(request.url))
     caption, canvas = tab(".dar-viewer .dar-caption"), tab(".dar-viewer .dar-stage > canvas")
-    tab.field("Denoising step").fill("12")
-    expect(caption).to_contain_text("step 13 of")
+    tab.field("Denoising step").fill("4")
+    expect(caption).to_contain_text("step 5 of")
     expect(tab(".dar-inset")).to_be_visible()
     drawn = "canvas => new Promise(done => requestAnimationFrame(() => done(canvas.toDataURL())))"
     first = canvas.evaluate(drawn)
     tab.field("Sample 2").click()
-    expect(caption).to_have_text(re.compile("Sample 2 of 4.*step 13 of"))
+    expect(caption).to_have_text(re.compile("Sample 2 of 4.*step 5 of"))
     assert canvas.evaluate(drawn) != first
     tab.do("forward")
-    expect(caption).to_contain_text("step 14 of")
+    expect(caption).to_contain_text("step 6 of")
     tab.do("play")
     expect(caption).to_have_text("Sample 2 of 4")
     assert requests == []
@@ -114,8 +116,8 @@ def test_the_papers_recipe_streams_stops_and_is_dropped_with_its_map(page):
     expect(tab(".dar-viewer .dar-caption")).to_contain_text("step 1 of 4910")
     tab.do("run")
     tab.choose("Example homes", "Villa")
-    expect(tab.status).to_contain_text("These settings take a while")
-    expect(tab(".dar-viewer .dar-caption")).to_be_empty()
+    expect(tab.status).to_contain_text("press Imagine for the whole home")
+    expect(tab(".dar-viewer .dar-caption")).to_have_text("At a glance")
     expect(tab("[data-save='imagined.npz']")).to_be_disabled()
 
 
@@ -139,7 +141,7 @@ def test_an_idle_page_draws_nothing_and_sets_no_timer(page):
 
 def test_save_writes_the_settings_as_they_stand_and_a_wrong_one_is_named(page, tmp_path):
     tab = Tab(page, "imagine")
-    tab.choose("Target", "toilet")
+    tab.seek("toilet")
     tab.field("Seed").fill("41")
     tab.field("Global bias").uncheck()
     tab.field("Target").focus()
@@ -168,11 +170,11 @@ def test_undoing_a_load_brings_back_the_name_the_target_the_view_and_the_result(
     told, view = tab.status.inner_text(), tab(".dar-editor .dar-stage").screenshot()
     quick(page).field("Example homes").focus()
     tab.choose("Example homes", "Villa")
-    expect(tab.chosen("Target")).to_have_text("oven")
+    expect(tab.field("Target")).to_have_value("oven")
     page.keyboard.press("Control+z")
     expect(tab.field("Steps")).to_have_value("3")
     expect(tab.chosen("Example homes")).to_have_text("Family flat")
-    expect(tab.chosen("Target")).to_have_text("bed")
+    expect(tab.field("Target")).to_have_value("bed")
     quick(page, Settings().samples, Settings().steps)
     settle(page)
     expect(tab.status).to_have_text(told)
@@ -250,7 +252,7 @@ def test_settings_bring_their_position_alone_or_with_their_map(page, tmp_path, r
         SettingsFile.of(replace(room, position=position), "sofa", Settings(samples=1, steps=2)).save(tmp_path / name)
     tab.upload([tmp_path / "one.json", tmp_path / "room.npz"])
     expect(tab.field("Steps")).to_have_value("2")
-    expect(tab.chosen("Target")).to_have_text("couch")
+    expect(tab.field("Target")).to_have_value("couch")
     assert tab.saved_map(tmp_path).position == (70, 90)
     tab.upload(tmp_path / "two.json")
     expect(tab.status).to_contain_text("Loaded the settings in two.json")

@@ -46,8 +46,8 @@ def test_a_late_glance_is_never_shown_and_a_slow_recipe_waits_for_the_button(pag
     tab.choose("Recipe", "Paper, full")
     page.route("**/imagine/glance", lambda route: held.append(route), times=1)
     with page.expect_request("**/imagine/glance"):
-        tab.choose("Target", "oven")
-    tab.choose("Target", "toilet")
+        tab.seek("oven")
+    tab.seek("toilet")
     expect(tab.status).to_contain_text(re.compile("toilet.*press Imagine for the whole home"))
     held[0].continue_()
     settle(page)
@@ -87,3 +87,25 @@ def test_a_painting_and_its_settings_outlive_an_upgrade(page, address):
         9,
         False,
     ]
+
+
+def test_any_word_is_a_target_and_an_unknown_one_is_never_guessed(page):
+    tab = quick(page)
+    suggestions, before = tab(".dar-suggestions"), from_store(page, "state.target")
+    tab.seek("towl rak")
+    expect(suggestions).to_contain_text("Nothing is known of “towl rak”. The closest words:")
+    tab("#dar-run").press("Enter")
+    expect(tab.status).to_contain_text("Choose another target, or score it in Knowledge")
+    assert from_store(page, "state.target") == before
+    tab.field("Target").fill("batht")
+    for key in ("ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(tab.status).to_contain_text("bathtub")
+    tab.seek("my towels")
+    expect(tab.field("Target")).to_have_value("towel")
+    tab.do("reveal")
+    settle(page)
+    expect(tab(".dar-places li").first).to_contain_text(re.compile("toilet|sink"))
+    tab.seek("zorblax")
+    suggestions.get_by_text("Score it in Knowledge…").click()
+    expect(page.get_by_role("tabpanel")).to_have_attribute("aria-label", "Knowledge")

@@ -36,7 +36,7 @@ class User:
         return [
             lambda: tab.drag(self.rng.choice(["brush", "erase", "room", "stamp"]), self.spot(), self.spot()),
             lambda: self.pick(tab, "Example homes"),
-            lambda: self.pick(tab, "Target"),
+            lambda: tab.seek(self.rng.choice(["bed", "oven", "towel"])),
             lambda: tab.field("Seed").fill(str(self.rng.randrange(100))),
             *(lambda each=each: self.press(tab, each) for each in ("run", "run", "stop", "undo", "redo")),
         ]
@@ -66,7 +66,7 @@ class User:
         assert (request.target, str(request.settings.seed)) == tuple(
             tab.field(name).input_value() for name in ("Target", "Seed")
         )
-        if tab.root.get_attribute("data-state") == "done" and tab(".dar-stale").is_hidden():
+        if (tab.root.get_attribute("data-state"), tab.root.get_attribute("data-shown")) == ("done", "run"):
             reasoner = self.reasoner.knowing(
                 KnowledgeMatrix.from_fields(from_store(self.page, "state.matrix.fields"), "")
             )
@@ -86,7 +86,9 @@ class User:
 
     def check_compare(self, tab):
         if tab.root.get_attribute("data-state") == "done" and tab(".dar-stale").first.is_hidden():
-            expect(tab.status).to_contain_text(from_store(self.page, "`${state.map.name}, with the ${state.target}`"))
+            expect(tab.status).to_contain_text(
+                from_store(self.page, "`${state.map.name}, looking for the ${state.target}`")
+            )
             self.checked["panels"] += 1
 
     def check_knowledge(self, tab):

@@ -65,21 +65,29 @@ def sweep_settings(base: Settings, name: str, seeds: int) -> list[dict[float, Se
 def sweep_rounds(
     reasoner: Reasoner, seen: SemanticMap, truth: SemanticMap | None, target: str, rounds: list[dict[float, Settings]]
 ) -> Iterator[list[tuple[Point, SemanticMap]]]:
-    """A whole seed at a time, each point with its sample, so that a stopped sweep has the same seeds at every value."""
-    real = cells_of((truth.labels == seen.vocabulary.label(target)) & ~seen.known) if truth else np.empty((0, 2), int)
+    """A whole seed at a time, each point with its sample, so that a stopped sweep has the same seeds at every value.
+
+    A word that is no class is measured by the class that it goes with most.
+    """
+    if not (sought := reasoner.target(target)).pull:
+        raise InputError(f"{sought.doing('goes', 'go')} with no class, so a sweep has nothing to measure.")
+    label = sought.leading
+    real = cells_of((truth.labels == label) & ~seen.known) if truth else np.empty((0, 2), int)
 
     def run(value: float, settings: Settings) -> tuple[Point, SemanticMap]:
         padded, _ = reasoner.padded(seen, settings)
         result = reasoner.reason(padded, target, settings=settings)
-        return Point(value, settings.seed, _measures(result, padded.to_local(seen.to_global(real)))), result.sample()
+        return Point(
+            value, settings.seed, _measures(result, label, padded.to_local(seen.to_global(real)))
+        ), result.sample()
 
     for one_seed in rounds:
         yield [run(value, reasoner.effective(settings)) for value, settings in one_seed.items()]
 
 
-def _measures(result: Result, real: np.ndarray) -> dict[str, float | None]:
+def _measures(result: Result, label: int, real: np.ndarray) -> dict[str, float | None]:
     seen, sample = result.seen, result.completed[0]
-    imagined = cells_of((sample == seen.vocabulary.label(result.target)) & ~seen.known)
+    imagined = cells_of((sample == label) & ~seen.known)
     area = seen.area_m2(len(imagined))
     error = float(KDTree(real).query(imagined)[0].mean() * seen.cell_m) if len(real) and len(imagined) else None
     return {

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import astuple
 from typing import NamedTuple
 
-import numpy as np
 from scipy import ndimage
 
 from dar_core.drawing.figures import share_figure, sweep_figure
 from dar_core.drawing.film import Film
 from dar_core.errors import InputError
+from dar_core.evaluation.benchmarks.demonstrations import DEMONSTRATIONS
 from dar_core.evaluation.benchmarks.sweeps import (
     MOST_SEEDS,
     SWEEPS,
@@ -20,16 +20,16 @@ from dar_core.evaluation.benchmarks.sweeps import (
     sweep_rounds,
     sweep_settings,
 )
-from dar_core.homes.examples import example_names, load_example
 from dar_core.knowledge.prediction import predict
 from dar_core.maps.frontiers import find_frontiers
 from dar_core.maps.packing import Json, pack, pack_map
 from dar_core.maps.semantic_map import SemanticMap
-from dar_core.maps.vocabulary import UNKNOWN
+from dar_core.maps.vocabulary import FLOOR
 from dar_core.methods import Method, Methods
 from dar_core.navigation.policies import decided_by, map_policy
-from dar_core.reasoning.contrasts import CONTRASTS, DEMONSTRATIONS, single_run
-from dar_core.reasoning.packing import pack_result
+from dar_core.reasoning.changes import Changes
+from dar_core.reasoning.contrasts import CONTRASTS, single_run
+from dar_core.reasoning.packing import pack_changes, pack_result
 from dar_core.reasoning.reasoner import Reasoner
 from dar_core.reasoning.result import Result
 from dar_core.reasoning.settings import Settings
@@ -65,26 +65,21 @@ class CompareTab(Tab):
 
     @call
     def contrast(
-        self, job: Job, name: str, map_name: str, sheet: Json, target: str, settings: Json, matrix: Json
+        self, job: Job, name: str, later: int, map_name: str, sheet: Json, target: str, settings: Json, matrix: Json
     ) -> Iterator[Json]:
-        caption = (
-            f"{map_name}, with the {target} ringed, and the same seed in each. One seed is an anecdote: try a sweep."
-        )
+        """`later` counts seeds on from the settings' own."""
+        caption = f"{_heading(map_name, target)}, from the same noise in each. One seed is an anecdote: try a sweep."
         base, own = self.services.settings(settings), self.services.own if name == _OWN else {}
+        base = base.changed({"seed": base.seed + later})
         alike = dict.fromkeys(["Our method", *own], single_run(base))
         runs = alike if name == _OWN else CONTRASTS[name].runs(base)
         yield from self._panels(job, matrix, Scene(map_name, self._partial(job, sheet)[0], target, caption), runs, own)
 
     @call
-    def demonstrate(self, job: Job, name: str, matrix: Json) -> Iterator[Json]:
-        shown, vocabulary = DEMONSTRATIONS[name], self.vocabulary
-        seen = (
-            SemanticMap(np.full((8, 8), UNKNOWN), vocabulary=vocabulary)
-            if shown.example is None
-            else load_example(example_names()[shown.example], vocabulary).seen
-        )
-        target = vocabulary.classes[vocabulary.label(shown.target)]
-        yield from self._panels(job, matrix, Scene(shown.title, seen, target, shown.caption), shown.runs, {})
+    def demonstrate(self, job: Job, name: str, later: int, matrix: Json) -> Iterator[Json]:
+        shown = DEMONSTRATIONS[name]
+        scene = Scene(shown.title, shown.seen(self.vocabulary), shown.target, shown.text)
+        yield from self._panels(job, matrix, scene, shown.seeded(shown.seed + later), {})
 
     def _partial(self, job: Job, sheet: Json) -> tuple[SemanticMap, SemanticMap | None]:
         seen, truth = self.services.sheet(job, sheet)
@@ -103,17 +98,23 @@ class CompareTab(Tab):
         own: Methods,
     ) -> Iterator[Json]:
         reasoner, (map_name, seen, target, caption) = self.services.reasoner_for(job, matrix), scene
-        job.budget.require(sum(reasoner.calls(each) * each.samples for each in runs.values()))
+        job.budget.require(sum(reasoner.cost(seen, each) for each in runs.values()))
         predicted = Counter(each.predicted for each in predict(seen, find_frontiers(seen), reasoner.matrix))
-        channels = list(dict.fromkeys([target, *(name for name, _ in predicted.most_common() if name)]))[:4]
+        pulled = [seen.vocabulary.classes[label] for label in reasoner.target(target).pull or [FLOOR]]
+        channels = list(dict.fromkeys([*pulled[:2], *(name for name, _ in predicted.most_common() if name)]))[:4]
         only_local = any(each.local_bias for each in runs.values()) and not any(s.global_bias for s in runs.values())
-        channel = channels[min(only_local, len(channels) - 1)]
-        yield message("plan", titles=list(runs), caption=caption, channels=channels, channel=channel, goals=bool(own))
+        channel, seed = channels[min(only_local, len(channels) - 1)], next(iter(runs.values())).seed
+        yield message(
+            "plan", titles=list(runs), caption=caption, seed=seed, channels=channels, channel=channel, goals=bool(own)
+        )
+        first: Result | None = None
         shares: dict[str, dict[str, list[float]]] = {name: {title: [] for title in runs} for name in channels}
         for title, settings in runs.items():
             lines = {name: shares[name][title] for name in channels}
-            panel = _panel(reasoner, own.get(title), seen, target, settings, lines)
-            yield message("panel", panel=panel)
+            panel, result = _panel(reasoner, own.get(title), seen, target, settings, lines)
+            changes = first and pack_changes(Changes.between(first.sample(), result.sample(), result.seen), result)
+            first = first or result
+            yield message("panel", panel=panel | {"changes": changes})
         yield message(
             "shares",
             figures={
@@ -140,13 +141,19 @@ class CompareTab(Tab):
         if method and method not in self.services.own:
             raise InputError(f"The app was not started with a method called {method}.")
         swept = reasoner.with_methods(self.services.own[method]) if method else reasoner
+        sought = reasoner.target(target)
+        by = "" if sought.is_class else f" (measured by the {seen.vocabulary.classes[sought.leading]})"
         done = len({point.seed for point in points})
         rounds = sweep_settings(self.services.settings(settings), name, seeds)[done:]
-        job.budget.require(sum(swept.calls(each) for one_seed in rounds for each in one_seed.values()))
+        job.budget.require(
+            len(rounds) * sum(reasoner.cost(seen, each) for first in rounds[:1] for each in first.values())
+        )
         for count, measured in enumerate(sweep_rounds(swept, seen, truth, target, rounds), done + 1):
             points += [point for point, _ in measured]
             curves = {title: {x: astuple(y) for x, y in curve.items()} for title, curve in summary(points).items()}
-            heading = f"{_heading(map_name, target)}{method and f', with {method}'}: {count} seed{'s' * (count > 1)}"
+            heading = (
+                f"{_heading(map_name, target)}{by}{method and f', with {method}'}: {count} seed{'s' * (count > 1)}"
+            )
             yield message(
                 "seed",
                 points=[vars(point) for point, _ in measured],
@@ -174,7 +181,7 @@ def _panel(
     target: str,
     settings: Settings,
     shares: dict[str, list[float]],
-) -> Json:
+) -> tuple[Json, Result]:
     """One run, with the cause of its bias: each channel's initial noise. Their shares of x_0 go in `shares`."""
     policy = map_policy(method.name, {method.name: method}) if method and method.kind == "goal policy" else None
     reasoner = reasoner.with_methods(method) if method else reasoner
@@ -184,7 +191,6 @@ def _panel(
     panel |= {"frames": [], "noise": {}, "timeline": None}
     for record in reasoner.stream(padded, target, settings=settings):
         if isinstance(record, Result):
-            panel["result"] = pack_result(decided_by(policy, record) if policy else record)
             continue
         if record.index == 0:
             blurred = {name: ndimage.gaussian_filter(record.channel(at), _NOISE_BLUR) for name, at in labels.items()}
@@ -194,4 +200,5 @@ def _panel(
             panel["frames"].append(frame)
             for name, label in labels.items():
                 shares[name].append(record.share(label))
-    return panel
+    assert isinstance(record, Result)
+    return panel | {"result": pack_result(decided_by(policy, record) if policy else record)}, record

@@ -5,7 +5,8 @@
 /** @import { Comparison } from "./types.d.ts" */
 import { stream } from "../shared/calls.js";
 import { DAR } from "../shared/constants.js";
-import { bindChoice, bindField, button, find, make, named, press, setOptions } from "../shared/dom.js";
+import { bindChoice, bindField, button, find, make, named, press, saveMenu, setOptions } from "../shared/dom.js";
+import { offerFigures } from "../shared/figures.js";
 import { unpack } from "../shared/packing.js";
 import { Plot } from "../shared/plot.js";
 import { INPUTS, inputsOf, newId, requestOf, staleness, store } from "../shared/state.js";
@@ -36,7 +37,7 @@ function describe(state) {
 }
 
 /** @param {string} name */
-function start(name) {
+function start(name, later = 0) {
   const before = replaced(store.state.comparison, isEmpty);
   store.set({
     comparison: {
@@ -45,6 +46,7 @@ function start(name) {
       inputs: inputsOf(store.state),
       before,
       name,
+      later,
       plan: null,
       panels: [],
       figures: null,
@@ -54,13 +56,13 @@ function start(name) {
 
 /** @param {Status} status */
 function followComparisons(status) {
-  return follow("comparison", status, isEmpty, async ({ name, inputs }, amend, signal) => {
+  return follow("comparison", status, isEmpty, async ({ name, later, inputs }, amend, signal) => {
     status.clear();
     const request = requestOf(inputs);
     const messages =
       name in demonstrations
-        ? stream("compare/demonstrate", { name, matrix: request.matrix }, signal)
-        : stream("compare/contrast", { name, mapName: inputs.map.name, ...request }, signal);
+        ? stream("compare/demonstrate", { name, later, matrix: request.matrix }, signal)
+        : stream("compare/contrast", { name, later, mapName: inputs.map.name, ...request }, signal);
     const panels = [];
     for await (const message of messages) {
       if (message.kind === "panel") panels.push(await unpack(message.panel));
@@ -80,22 +82,34 @@ function buildButtons(group, titles) {
   }
 }
 
-/** @param {HTMLElement} root the whole tab @returns {Plot} the chart of shares */
+/** @param {HTMLElement} root the whole tab */
 export function mountContrast(root) {
   const card = find(root, "section", ".dar-contrast");
   const status = new Status(find(root, "p", ".dar-status"), describe, { shows: ["comparison"], causes: INPUTS });
   const [shares, channel] = [new Plot(find(card, "div", ".dar-shares")), find(card, "select", "[data-channel]")];
-  new Panels(card);
+  const panels = new Panels(card);
+  saveMenu(card, (name) => {
+    if (name === "shares") shares.save("dar-shares.svg");
+    else offerFigures(status, { "Side by side": () => panels.picture }, store.state.comparison?.plan?.caption);
+  });
   buildButtons(find(card, "span", "[data-contrasts]"), contrasts);
   buildButtons(find(card, "span", "[data-demonstrations]"), demonstrations);
   bindChoice(card, "compareView", "show");
   bindField(find(card, "input", "[data-changes]"), "compareView", "changes");
   channel.onchange = () => store.amend("compareView", { channel: channel.value });
+  button(card, "reseed").onclick = () => {
+    const { comparison } = store.state;
+    if (comparison) start(comparison.name, comparison.later + 1);
+  };
   button(card, "stop").addEventListener("click", followComparisons(status));
   store.watch(["comparison", "compareView", ...INPUTS], (state) => {
     const { comparison } = state;
     root.dataset.state = comparison?.status ?? "idle";
     button(card, "stop").disabled = comparison?.status !== "running";
+    find(card, "button", "[data-save=figure]").disabled = !comparison?.panels.length;
+    find(card, "button", "[data-save=shares]").disabled = !comparison?.figures;
+    button(card, "reseed").disabled = !comparison;
+    find(card, "span", "[data-seed]").textContent = comparison?.plan ? `Seed ${comparison.plan.seed}` : "";
     find(card, "span", ".dar-stale").hidden = !staleText(state);
     setOptions(channel, named(comparison?.plan?.channels ?? []));
     channel.value = channelOf(state);
@@ -104,5 +118,4 @@ export function mountContrast(root) {
   store.watch(["tab", "map"], ({ tab, map, comparison }) => {
     if (tab === "compare" && map.id && !comparison) start(Object.keys(contrasts)[0]);
   });
-  return shares;
 }

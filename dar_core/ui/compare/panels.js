@@ -1,21 +1,13 @@
 // Runs side by side, under one viewport and one timeline.
 
-/** @import { Grid } from "../shared/messages.d.ts" */
 /** @import { State } from "../shared/shapes.d.ts" */
 /** @import { Comparison, Panel } from "./types.d.ts" */
-import { isObject, UNKNOWN } from "../shared/constants.js";
+import { drawChanges } from "../shared/changes.js";
+import { nameOf } from "../shared/constants.js";
 import { find, make } from "../shared/dom.js";
-import { boxOf, cellOf, extentOf, labelAt, mapped, memoised, union, widened } from "../shared/grid.js";
-import {
-  drawAgent,
-  drawFrontiers,
-  drawGoal,
-  drawGrid,
-  drawNames,
-  drawPath,
-  drawRings,
-  drawStep,
-} from "../shared/layers.js";
+import { panelOf } from "../shared/figures.js";
+import { boxOf, extentOf, union, widened } from "../shared/grid.js";
+import { drawFrontiers, drawGrid, drawResult, drawRings, drawStep } from "../shared/layers.js";
 import { Pane } from "../shared/pane.js";
 import { DenoisingPlayer } from "../shared/player.js";
 import { store } from "../shared/state.js";
@@ -27,15 +19,6 @@ const MARGIN_M = 0.4;
 export function channelOf({ comparison, compareView: { channel } }) {
   return comparison?.plan?.channels.includes(channel) ? channel : (comparison?.plan?.channel ?? "");
 }
-
-/** For a first sample, the furniture that another has where the first has something else. */
-const changesFrom = memoised((/** @type {Grid} */ first) =>
-  memoised((/** @type {Grid} */ sample) =>
-    mapped(sample, (label, index) =>
-      isObject(label) && label !== labelAt(first, cellOf(sample, index)) ? label : UNKNOWN,
-    ),
-  ),
-);
 
 export class Panels {
   /** @type {Panel[]} */
@@ -50,6 +33,12 @@ export class Panels {
     this.player = new DenoisingPlayer(find(root, "div", ".dar-player"), () => this.#refresh());
     store.watch(["comparison"], ({ comparison }) => this.#load(comparison));
     store.watch(["compareView"], () => this.#refresh());
+  }
+
+  /** What is on show, for a figure. */
+  get picture() {
+    const titles = store.state.comparison?.plan?.titles ?? [];
+    return this.#panels.map((_, index) => panelOf(this.#stages[index].pane, titles[index]));
   }
 
   /** @param {Comparison | null} comparison */
@@ -74,7 +63,8 @@ export class Panels {
     const titles = comparison?.plan?.titles ?? [];
     for (let index = this.#stages.length; index < Math.max(titles.length, 1); index++) {
       const canvas = make("canvas", { role: "img" });
-      const stage = make("div", { className: "dar-stage" }, canvas, make("span", { className: "dar-caption" }));
+      const picture = make("div", { className: "dar-stage" }, canvas, make("span", { className: "dar-caption" }));
+      const stage = make("div", { className: "dar-panel" }, picture, make("p"));
       find(this.root, "div", ".dar-panels").append(stage);
       this.#stages.push({ stage, pane: new Pane(canvas, this.#viewport, { draw: (pane) => this.#draw(pane, index) }) });
     }
@@ -84,6 +74,9 @@ export class Panels {
       const after = frame ? ` · t = ${frame.t}` : panel ? "" : comparison?.status === "running" ? " …" : " (not run)";
       stage.hidden = index >= Math.max(titles.length, 1);
       pane.canvas.ariaLabel = find(stage, "span").textContent = titles[index] ? titles[index] + after : "";
+      const reference = index ? "" : `The ${titles.length > 2 ? "others are" : "other is"} compared with this one.`;
+      find(stage, "p").textContent = panel ? (panel.changes?.text ?? reference) : "";
+      find(stage, "p").dataset.tone = index ? "plain" : "quiet";
       pane.redraw();
     }
   }
@@ -109,20 +102,10 @@ export class Panels {
   }
 
   /** @param {Pane} pane @param {Panel} panel */
-  #drawResult(pane, { result, seen }) {
-    const [sample, first] = [result.samples[0], this.#panels[0].result.samples[0]];
-    drawGrid(pane, sample, "imagined");
-    if (sample !== first && store.state.compareView.changes) {
-      Object.assign(pane.pen, { shadowColor: "#ffc400", shadowBlur: 9 * devicePixelRatio });
-      for (let pass = 0; pass < 3; pass++) drawGrid(pane, changesFrom(first)(sample), "imagined");
-      pane.pen.shadowBlur = 0;
-    }
-    drawGrid(pane, seen, "seen");
-    drawNames(pane, sample);
-    drawRings(pane, sample, result.target);
-    if (!store.state.comparison?.plan?.goals) return;
-    drawPath(pane, result.path);
-    drawAgent(pane, result.position);
-    drawGoal(pane, result.goal);
+  #drawResult(pane, { result, seen, changes }) {
+    const goals = Boolean(store.state.comparison?.plan?.goals);
+    drawResult(pane, { seen, result, sample: 0, layers: { goal: goals, path: goals, agent: goals } });
+    if (!goals && result.name === nameOf(result.target)) drawRings(pane, result.samples[0], result.target);
+    if (changes && store.state.compareView.changes) drawChanges(pane, changes.marks);
   }
 }

@@ -1,6 +1,7 @@
 // The Compare tab's messages, constants and part of the state. calls.py is the other end.
 
 import type {
+  Changes,
   Figure,
   FileMessage,
   Grid,
@@ -23,8 +24,17 @@ export type Panel = {
   frames: Keyframe[];
   noise: Record<string, Grid>;
   result: Result;
+  /** From the first panel. */
+  changes: Changes | null;
 };
-export type Plan = { titles: string[]; caption: string; channels: string[]; channel: string; goals: boolean };
+export type Plan = {
+  titles: string[];
+  caption: string;
+  seed: number;
+  channels: string[];
+  channel: string;
+  goals: boolean;
+};
 export type SweepPoint = { value: number; seed: number; measures: Record<string, number | null> };
 export type SweepSample = { value: number; seed: number; sample: PackedGrid };
 
@@ -35,8 +45,8 @@ type PanelMessage =
 
 /** For each call, its request and the messages that may answer it. */
 export type Calls = {
-  "compare/contrast": [RunRequest & { name: string; mapName: string }, PanelMessage];
-  "compare/demonstrate": [{ name: string; matrix: MatrixFields }, PanelMessage];
+  "compare/contrast": [RunRequest & { name: string; later: number; mapName: string }, PanelMessage];
+  "compare/demonstrate": [{ name: string; later: number; matrix: MatrixFields }, PanelMessage];
   "compare/sweep": [
     RunRequest & { name: string; method: string; seeds: number; points: SweepPoint[]; mapName: string },
     Message<"seed", { points: SweepPoint[]; samples: SweepSample[]; figure: Figure }>,
@@ -51,6 +61,8 @@ export type Constants = Record<"contrasts" | "demonstrations" | "sweeps" | "meth
 
 export interface Comparison extends Job<Comparison> {
   name: string;
+  /** How many seeds on from its first. */
+  later: number;
   plan: Plan | null;
   panels: Panel[];
   figures: Record<string, Figure> | null;

@@ -6,8 +6,8 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
+from dar_core.drawing.dollhouse import dollhouse
 from dar_core.drawing.film import Film
-from dar_core.drawing.saving import save_figure
 from dar_core.errors import InputError
 from dar_core.homes.examples import example_names, load_example
 from dar_core.homes.generator import generate_home
@@ -26,14 +26,16 @@ from dar_core.reasoning.settings_file import SettingsFile
 from dar_core.ui.budget import Budget
 from dar_core.ui.hosting import Limits
 from dar_core.ui.imagine.controls import controls
-from dar_core.ui.imagine.shown import shown_film, shown_result
+from dar_core.ui.imagine.shown import shown_film
 from dar_core.ui.jobs import Job
 from dar_core.ui.messages import file_message, message, pack_keyframe, pack_sheet, pack_timeline, unpack_sheet
 from dar_core.ui.tabs import Services, Tab, call
 from dar_core.ui.uploads import admitted, compact, open_map
 
-_UNASKED_S = 5  # a run that starts by itself takes no longer than this, or than a default run
+_UNASKED_S = 5  # a run that starts by itself takes no longer than this, or than a default run on a home
+_HOME_WINDOWS = 4
 _CELLS_A_CALL = 100_000  # planning on this many takes about as long as a network call
+_DOLLHOUSE_CALLS = 12  # building one takes about as long as this many network calls
 _NEWS_S = 0.3  # between messages: the browser draws each on the cores that the network is using
 _FIRST_LOOK = 0.25  # share of a generated home's floor that is shown
 _MAP_FILES = [f"{name}{ending}" for name in ("map", "imagined") for ending in (".npz", ".png", "-ros.zip", ".poni.npy")]
@@ -83,7 +85,9 @@ class ImagineTab(Tab):
         return message("sheet", sheet=pack_sheet(walk(truth, seen, seen.to_local(to)), truth))
 
     @call
-    def open(self, job: Job, sheet: Json, layout: str | None, floor: str | None, cell_m: float | None) -> Json:
+    def open(
+        self, job: Job, sheet: Json, matrix: Json, layout: str | None, floor: str | None, cell_m: float | None
+    ) -> Json:
         """A map, a settings file for the map on show, or both."""
         request = self._take_settings(job)
         opened = open_map(job, self.vocabulary, cell_m, layout) if job.files or not request else None
@@ -101,7 +105,7 @@ class ImagineTab(Tab):
             sheet=pack_sheet(seen, truth),
             text=" ".join(filter(None, notes)),
             settings=request and asdict(request.settings),
-            target=request and request.target and self.vocabulary.classes[self.vocabulary.label(request.target)],
+            target=request and request.target and self.services.reasoner_for(job, matrix).target(request.target).name,
             file=opened
             and {
                 "name": opened.name,
@@ -126,21 +130,21 @@ class ImagineTab(Tab):
         return None
 
     @call
-    def estimate(self, job: Job, settings: Json) -> Json:
-        return message(
-            "estimate",
-            seconds=self._seconds(self.services.settings(settings)),
-            inert=Settings().changed(settings).inert,
+    def estimate(self, job: Job, sheet: Json, settings: Json) -> Json:
+        calls = self.services.reasoner_for(job).cost(
+            self.services.sheet(job, sheet)[0], self.services.settings(settings)
         )
+        return message("estimate", seconds=calls * self._call_s, inert=Settings().changed(settings).inert)
 
     @call
     def run(
         self, job: Job, sheet: Json, target: str, settings: Json, matrix: Json, asked: bool, earlier: list[Json]
     ) -> Iterator[Json]:
         """`earlier` has the samples of a run on the same map and seed, with which these are compared."""
-        chosen = self.services.settings(settings)
-        if asked or self._seconds(chosen) <= max(_UNASKED_S, self._seconds(Settings())):
-            yield from self._stream(job, self.services.sheet(job, sheet)[0], target, chosen, matrix, earlier)
+        chosen, (seen, _) = self.services.settings(settings), self.services.sheet(job, sheet)
+        calls, usual = self.services.reasoner_for(job).cost(seen, chosen), Settings()
+        if asked or calls * self._call_s <= _UNASKED_S or calls <= _HOME_WINDOWS * usual.steps * usual.samples:
+            yield from self._stream(job, seen, target, chosen, matrix, earlier)
 
     @call
     def glance(self, job: Job, sheet: Json, target: str, settings: Json, matrix: Json) -> Json:
@@ -150,12 +154,7 @@ class ImagineTab(Tab):
         chosen = reasoner.effective(Settings().changed(settings).at_a_glance())
         padded, _ = reasoner.padded(seen, chosen)
         job.check()
-        return message(
-            "glance", seen=pack_sheet(padded), result=pack_result(reasoner.reason(padded, target, None, chosen))
-        )
-
-    def _seconds(self, settings: Settings) -> float:
-        return self.services.reasoner.calls(settings) * settings.samples * self._call_s
+        return message("glance", result=pack_result(reasoner.reason(padded, target, None, chosen)) | {"samples": []})
 
     def _stream(
         self,
@@ -186,6 +185,12 @@ class ImagineTab(Tab):
                 frames, due = [], time.monotonic() + _NEWS_S
 
     @call
+    def dollhouse(self, job: Job, seen: Json, sample: Json) -> Json:
+        shown, completed = (self._shown(job, sheet) for sheet in (seen, {**seen, "seen": sample}))
+        job.budget.spend(_DOLLHOUSE_CALLS)
+        return message("dollhouse", figure=dollhouse(shown, completed).to_dict())
+
+    @call
     def save_map(self, job: Job, name: str, sheet: Json) -> Json:
         if name not in _MAP_FILES:
             raise InputError(f"A map is saved as one of {', '.join(_MAP_FILES)}.")
@@ -195,11 +200,6 @@ class ImagineTab(Tab):
     def save_settings(self, job: Job, sheet: Json, target: str, settings: Json) -> Json:
         request = SettingsFile.of(self.services.sheet(job, sheet)[0], target, self.services.settings(settings))
         return file_message(job, "settings.json", request.save)
-
-    @call
-    def save_picture(self, job: Job, seen: Json, result: Json, layers: list[str]) -> Json:
-        shown, chosen = shown_result(self._shown(job, seen), result), [*layers, "agent"]
-        return file_message(job, "picture.png", lambda path: save_figure(shown, path, chosen))
 
     @call
     def save_animation(self, job: Job, seen: Json, timeline: Json, frames: list[Json]) -> Json:
@@ -218,7 +218,7 @@ def _changes(job: Job, earlier: Sequence[Json], result: Result) -> Iterator[Json
     for index, grid in enumerate(earlier[: len(result.completed)]):
         job.check()
         before = SemanticMap(unpack(grid), seen.cell_m, vocabulary=seen.vocabulary, origin=origin_of(grid))
-        yield pack_changes(Changes.between(before, result.sample(index), seen), result)
+        yield pack_changes(Changes.between(before, replace(seen, labels=result.imagined[index]), seen), result)
 
 
 def _first_look(opened: SemanticMap) -> tuple[SemanticMap, SemanticMap | None]:

@@ -4,9 +4,10 @@
 /** @import { Status } from "../shared/status.js" */
 /** @import { Choice, NumberField, Switch } from "./types.d.ts" */
 import { ask } from "../shared/calls.js";
-import { DAR, OBJECTS } from "../shared/constants.js";
-import { bind, bindField, button, find, findAll, make, named, setOptions } from "../shared/dom.js";
+import { DAR } from "../shared/constants.js";
+import { bind, bindField, button, find, findAll, make } from "../shared/dom.js";
 import { mapHistory, store } from "../shared/state.js";
+import { bindTarget } from "../shared/target.js";
 import { Task } from "../shared/tasks.js";
 
 const OWN = ["seed", "radius_m"]; // a recipe leaves these as they are
@@ -101,25 +102,27 @@ function bindRecipe(select) {
 /** A long run's time goes on the button, and a setting that cannot act says why. @param {HTMLElement} root @param {Status} status */
 function showEstimates(root, status) {
   const task = new Task(status.refuse);
-  store.watch(["settings"], ({ settings }) =>
+  /** @type {unknown[]} */
+  let asked = [];
+  store.watch(["settings", "map"], ({ settings, map }) => {
+    if (asked[0] === settings && asked[1] === map.loadId) return;
+    asked = [settings, map.loadId];
     task.run(async (signal) => {
-      const { seconds, inert } = await ask("imagine/estimate", { settings }, signal);
+      const { seconds, inert } = await ask("imagine/estimate", { sheet: map.sheet, settings }, signal);
       const wait = seconds < 100 ? `${Math.round(seconds)} s` : `${Math.round(seconds / 60)} min`;
       button(root, "run").textContent = seconds < SHOWN_WAIT_S ? "Imagine" : `Imagine (about ${wait})`;
       for (const group of [...findAll(root, "div", "[data-setting]"), ...findAll(root, "label", "[data-setting]")]) {
         const why = inert[group.dataset.setting ?? ""];
         group.dataset.inert = why ? `No effect: it needs ${why}.` : "";
       }
-    }),
-  );
+    });
+  });
 }
 
 /** @param {HTMLElement} root @param {Status} status */
 export function mountControls(root, status) {
-  const target = find(root, "select", "[data-target]");
-  setOptions(target, named(OBJECTS));
-  bind(
-    target,
+  bindTarget(
+    find(root, "input", "[data-target]"),
     ["target"],
     (state) => state.target,
     (name) => store.set({ target: name }),

@@ -91,9 +91,11 @@ export class Live {
     this.#asked = inputs;
     if (this.#sketch) store.set({ due: true });
     const work = this.task.run(async (signal) => {
-      const { seen, result } = await unpack(await ask("imagine/glance", requestOf(inputs), signal));
+      const { result } = await unpack(await ask("imagine/glance", requestOf(inputs), signal));
       signal.throwIfAborted();
-      store.set({ glance: { ...newRun(store.state), inputs, before: null, status: "done", seen, result } });
+      store.set({
+        glance: { ...newRun(store.state), inputs, before: null, status: "done", seen: inputs.map.sheet, result },
+      });
     });
     work.then((answered) => answered && this.#sketch && this.#glance());
   }

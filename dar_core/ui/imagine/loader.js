@@ -110,7 +110,12 @@ export class Loader {
     const { files, ...options } = this.#opening;
     this.#load(async (signal) => {
       const opened = await unpack(
-        await ask("imagine/open", { ...options, sheet: store.state.map.sheet }, signal, files),
+        await ask(
+          "imagine/open",
+          { ...options, sheet: store.state.map.sheet, matrix: store.state.matrix.fields },
+          signal,
+          files,
+        ),
       );
       signal.throwIfAborted();
       const { sheet, file, text } = opened;

@@ -80,7 +80,6 @@ export function followRuns(status) {
       else run = await extended(run, message);
       if (!quiet || run.result) amend(run);
     }
-    if (isEmpty(run) && !quiet) status.say("These settings take a while, so press Imagine when you are ready.");
   });
 }
 

@@ -1,47 +1,13 @@
-"""A run as the page shows it, made back into what `drawing` takes. So Save needs no copy of the run on the server."""
-
-import numpy as np
+"""A run's steps as the page shows them, made back into a film. So Save needs no copy of the run on the server."""
 
 from dar_core.drawing.film import MAX_FRAMES, Film, Keyframe
 from dar_core.errors import InputError
-from dar_core.knowledge.prediction import FrontierPrediction
 from dar_core.maps.canvas import Canvas
 from dar_core.maps.packing import Json, unpack
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import UNKNOWN
-from dar_core.reasoning.result import Result
-from dar_core.reasoning.settings import Settings
 
-_LARGEST_CANVAS = 512
-
-
-def shown_result(seen: SemanticMap, packed: Json) -> Result:
-    """The inverse of `pack_result`, for its first sample and as far as a picture needs."""
-    frontiers = [
-        FrontierPrediction(
-            seen.to_local(tuple(each["position"])),
-            seen.to_local(np.array(each["cells"])),
-            {},
-            {},
-            {},
-            each["predicted"],
-        )
-        for each in packed["frontiers"]
-    ]
-    return Result(
-        seen=seen,
-        target=seen.vocabulary.classes[packed["target"]],
-        settings=Settings(),
-        canvas=Canvas(1, 1, (0, 0)),
-        completed=unpack(packed["samples"][0])[None],
-        belief=unpack(packed["glow"]) / 255,
-        frontiers=frontiers,
-        zone_m=packed["zone"] * seen.cell_m,
-        position=seen.to_local(tuple(packed["position"])),
-        goal=packed["goal"] and seen.to_local(tuple(packed["goal"])),
-        path=[seen.to_local(tuple(cell)) for cell in packed["path"]],
-        explanation=packed["explanation"],
-    )
+_LARGEST_CANVAS = 1024
 
 
 def shown_film(seen: SemanticMap, timeline: Json, frames: list[Json]) -> Film:

@@ -6,6 +6,7 @@ import { INPUTS, mapHistory, staleness, store } from "../shared/state.js";
 import { Status } from "../shared/status.js";
 import { Viewport } from "../shared/viewport.js";
 import { mountControls } from "./controls.js";
+import { mountDollhouse } from "./dollhouse.js";
 import { Editor } from "./editor.js";
 import { Live } from "./live.js";
 import { Loader } from "./loader.js";
@@ -51,6 +52,7 @@ export function mount(root) {
     sketch: (map) => live.sketch(map),
   });
   mountSaving(root, new Viewer(find(root, "section", ".dar-viewer"), viewport), status);
+  mountDollhouse(root, status);
   mountControls(root, status);
   bindHistory(root, mapHistory);
   keepInView(viewport);

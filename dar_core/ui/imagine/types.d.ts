@@ -3,9 +3,11 @@
 import type {
   Cell,
   Changes,
+  Figure,
   FileMessage,
   Grid,
   Keyframe,
+  MatrixFields,
   Message,
   Nothing,
   Packed,
@@ -24,7 +26,7 @@ export type RunMessage =
   | Message<"result", { seen: Packed<Sheet>; frames: Packed<Keyframe>[]; result: Packed<Result> }>;
 type SheetMessage = Message<"sheet", { sheet: Packed<Sheet> }>;
 export type NumberField = { name: string; title: string; min: number; max: number; whole: boolean };
-export type Choice = { name: string; title: string; options: (string | boolean)[] };
+export type Choice = { name: string; title: string; options: (string | number | boolean)[] };
 export type Switch = NumberField & { meaning: string; amount: string; slider: number[]; resting: number };
 
 /** For each call, its request and the messages that may answer it. */
@@ -34,21 +36,24 @@ export type Calls = {
   "imagine/generate": [Nothing, SheetMessage];
   "imagine/walk": [{ sheet: Sheet; to: Cell }, SheetMessage];
   "imagine/open": [
-    { sheet: Sheet; layout: string | null; floor: string | null; cellM: number | null },
+    { sheet: Sheet; matrix: MatrixFields; layout: string | null; floor: string | null; cellM: number | null },
     Message<
       "opened",
       { sheet: Packed<Sheet>; text: string; settings: Settings | null; target: string | null; file: OpenedFile | null }
     >,
   ];
-  "imagine/estimate": [{ settings: Settings }, Message<"estimate", { seconds: number; inert: Record<string, string> }>];
+  "imagine/estimate": [
+    { sheet: Sheet; settings: Settings },
+    Message<"estimate", { seconds: number; inert: Record<string, string> }>,
+  ];
   "imagine/run": [
     RunRequest & { asked: boolean; earlier: Grid[] },
     RunMessage | Message<"changes", { samples: Changes[] }>,
   ];
-  "imagine/glance": [RunRequest, Message<"glance", { seen: Packed<Sheet>; result: Packed<Result> }>];
+  "imagine/glance": [RunRequest, Message<"glance", { result: Packed<Result> }>];
+  "imagine/dollhouse": [{ seen: Sheet; sample: Grid }, Message<"dollhouse", { figure: Figure }>];
   "imagine/save_map": [{ name: string; sheet: Sheet }, FileMessage];
   "imagine/save_settings": [{ sheet: Sheet; target: string; settings: Settings }, FileMessage];
-  "imagine/save_picture": [{ seen: Sheet; result: Result; layers: string[] }, FileMessage];
   "imagine/save_animation": [{ seen: Sheet; timeline: Timeline; frames: Keyframe[] }, FileMessage];
 };
 
@@ -83,7 +88,7 @@ export type TabState = {
   amounts: Record<string, number>;
   imagineView: { layers: Layers; sample: number };
   run: Run | null;
-  /** The belief and the goal from one network call. */
+  /** The belief and the goal from one network call. It has no samples. */
   glance: Run | null;
   /** Whether the inputs have changed since a run was last begun. */
   due: boolean;

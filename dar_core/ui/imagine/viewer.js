@@ -4,20 +4,10 @@
 /** @import { Viewport } from "../shared/viewport.js" */
 /** @import { Run } from "./types.d.ts" */
 import { drawChanges } from "../shared/changes.js";
-import { nameOf, UNKNOWN, WALL } from "../shared/constants.js";
+import { nameOf, UNKNOWN } from "../shared/constants.js";
 import { bindLayers, button, find, make, press } from "../shared/dom.js";
-import { boxOf, distance, extentOf, labelAt, mapped, memoised, union, unstacked } from "../shared/grid.js";
-import {
-  drawAgent,
-  drawFrontiers,
-  drawGoal,
-  drawGrid,
-  drawNames,
-  drawPath,
-  drawRings,
-  drawStep,
-  thumbnail,
-} from "../shared/layers.js";
+import { boxOf, distance, extentOf, labelAt, union, unstacked } from "../shared/grid.js";
+import { drawResult, drawStep, thumbnail } from "../shared/layers.js";
 import { Pane } from "../shared/pane.js";
 import { DenoisingPlayer } from "../shared/player.js";
 import { store } from "../shared/state.js";
@@ -25,7 +15,10 @@ import { bitmap, onThemeChange } from "../shared/theme.js";
 import { chosenSample, isComing, shownRun } from "./runs.js";
 
 const POINTING_PX = 24;
-const wallsOf = memoised((/** @type {Grid} */ truth) => mapped(truth, (label) => (label === WALL ? WALL : UNKNOWN)));
+/** @param {number} share */
+const percent = (share) => `${Math.round(100 * share)}%`;
+/** @param {{stop: number, why: string, share: number}} place */
+const placeText = ({ stop, why, share }) => `Stop ${stop}: ${why}, with ${percent(share)} of the belief`;
 
 /** The box round every sample's home. @param {Result | null | undefined} result */
 export const imaginedExtent = (result) => union(result?.samples.map(extentOf) ?? []);
@@ -79,13 +72,15 @@ export class Viewer {
     const before = this.#pointed;
     [readout.textContent, this.#pointed] = ["", undefined];
     if (cell && result && seen) {
-      const label = labelAt(result.samples[this.sample], cell);
+      const label = labelAt(result.samples[this.sample] ?? seen, cell);
       if (label !== UNKNOWN)
-        readout.textContent = `${labelAt(seen, cell) === UNKNOWN ? "imagined" : "seen"} ${nameOf(label)}`;
+        readout.textContent = `${labelAt(seen, cell) === label ? "seen" : "imagined"} ${nameOf(label)}`;
       const pixels = (/** @type {Frontier} */ { position }) => distance(position, cell) * this.pane.viewport.zoom;
       this.#pointed = result.frontiers
         .filter((each) => pixels(each) < POINTING_PX)
         .sort((a, b) => pixels(a) - pixels(b))[0];
+      const place = result.places?.find((each) => distance(each.cell, cell) * this.pane.viewport.zoom < POINTING_PX);
+      if (place) readout.textContent = placeText(place);
     }
     if (before !== this.#pointed) this.pane.redraw();
   }
@@ -101,38 +96,24 @@ export class Viewer {
 
   /** @param {Pane} pane @param {Grid} seen @param {Result} result */
   #drawResult(pane, seen, result) {
-    const [sample, { layers }, { truth }] = [
-      result.samples[this.sample],
-      store.state.imagineView,
-      store.state.map.sheet,
-    ];
-    drawGrid(pane, sample, "imagined");
-    if (layers.belief) drawGrid(pane, result.glow, "belief");
-    drawGrid(pane, seen, "seen");
-    if (layers.truth && truth) {
-      drawGrid(pane, wallsOf(truth), "truth");
-      drawRings(pane, truth, result.target, true);
-    }
-    drawNames(pane, sample);
-    if (layers.goal) drawRings(pane, sample, result.target);
+    const { imagineView, map } = store.state;
+    const [layers, truth] = [imagineView.layers, map.sheet.truth];
+    drawResult(pane, { seen, result, sample: this.sample, layers, truth, pointed: this.#pointed });
     drawChanges(pane, this.run?.effect?.samples[this.sample]?.marks ?? []);
-    if (layers.frontiers) drawFrontiers(pane, result.frontiers, result.zone, { pointed: this.#pointed });
-    if (layers.path) drawPath(pane, result.path);
-    drawAgent(pane, result.position);
-    if (layers.goal) drawGoal(pane, result.goal);
   }
 
   #refresh() {
     const { timeline } = this.player;
     const frame = this.#result ? null : this.player.frame;
     const [large, small] = this.#showsNoisy ? ["Noisy map xₜ", "Predicted x₀"] : ["Predicted x₀", "Noisy map xₜ"];
-    const count = this.run ? `Sample ${this.sample + 1} of ${this.run.inputs.settings.samples}` : "";
+    const count = this.run?.timeline ? `Sample ${this.sample + 1} of ${this.run.inputs.settings.samples}` : "";
     const sample = store.state.glance ? `At a glance${isComing(store.state) ? " · imagining the rest…" : ""}` : count;
     const step = frame
       ? ` · ${large} · step ${frame.index + 1} of ${timeline?.calls} · t = ${frame.t}${frame.afterJump ? " · after a jump" : ""}`
       : "";
     find(this.root, "span", ".dar-caption").textContent = sample + step;
     find(this.root, "input", "[data-layer=truth]").disabled = !store.state.map.sheet.truth;
+    find(this.root, "input", "[data-layer=disagreement]").disabled = this.run?.inputs.settings.samples === 1;
     this.#sayEffect();
     this.inset.hidden = !frame;
     if (frame) {
@@ -165,7 +146,21 @@ export class Viewer {
   #buildStrip() {
     const [seen, result] = [this.run?.seen?.seen, this.run?.result];
     this.strip.replaceChildren();
-    if (!seen || !result || store.state.glance) return;
+    const places = this.run?.timeline || result?.frontiers.length ? [] : (result?.places ?? []);
+    const list = find(this.root, "ol", ".dar-places");
+    list.replaceChildren(
+      ...places.map(({ stop, why, share }) =>
+        make(
+          "li",
+          { title: placeText({ stop, why, share }) },
+          make("b", {}, `${stop}`),
+          make("span", {}, why),
+          make("small", {}, percent(share)),
+        ),
+      ),
+    );
+    [list.hidden, this.strip.hidden] = [!places.length, places.length > 0];
+    if (!seen || !result || !this.run?.timeline) return;
     for (const [index, sample] of result.samples.entries()) {
       const [title, onclick] = [`Sample ${index + 1}`, () => store.amend("imagineView", { sample: index })];
       this.strip.append(

@@ -67,9 +67,9 @@ export type Result = {
   path: Cell[];
   explanation: string;
 };
-/** `from` and `to` are the corners of an object's box, before and after. */
-export type Mark = { kind: string; name: string; from: Cell[] | null; to: Cell[] | null };
-export type Changes = { marks: Mark[]; text: string };
+/** `from` and `to` are the corners of an object's box, before and after. A small thing has no `name`. */
+export type Change = { kind: string; name: string | null; from: Cell[] | null; to: Cell[] | null };
+export type Changes = { marks: Change[]; text: string };
 /** `toMap` is the affine map from the network's canvas to the sheet. */
 export type Timeline = { calls: number; levels: number[]; toMap: number[][]; canvas: unknown[] };
 /** Each grid has the samples one below another. */

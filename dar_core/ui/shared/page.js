@@ -1,7 +1,7 @@
 // Starts the page: brings back the kept state, then hands each tab its markup.
 
 import { DAR } from "./constants.js";
-import { find, make } from "./dom.js";
+import { find, findAll, make, press } from "./dom.js";
 import { restoreAndKeep } from "./keeping.js";
 import { store } from "./state.js";
 import { activity } from "./tasks.js";
@@ -30,6 +30,14 @@ function buildTabList(root) {
 }
 
 /** @param {HTMLElement} root */
+function bindLooks(root) {
+  for (const each of findAll(find(root, "div", ".dar-looks"), "button")) {
+    each.onclick = () => store.set({ look: each.value === "cells" ? "cells" : "plan" });
+    store.watch(["look"], ({ look }) => press(each, look === each.value));
+  }
+}
+
+/** @param {HTMLElement} root */
 function showActivity(root) {
   const banner = find(root, "p", "[data-banner=lost]");
   let timer = 0;
@@ -52,6 +60,7 @@ export async function mount(element) {
   });
   const tabs = await loading;
   buildTabList(root);
+  bindLooks(root);
   for (const [index, name] of DAR.tabs.entries()) tabs[index].mount(find(root, "div", `.dar-${name}`));
   showActivity(root);
 }

@@ -1,4 +1,4 @@
-// A timeline with its buttons. The page holds every frame, so playing and scrubbing never ask the server.
+// A timeline with its buttons. The page holds every frame, so playing and scrubbing never run the network.
 
 /** @import { Keyframe, Timeline } from "./messages.d.ts" */
 import { button, find, onClicks, press } from "./dom.js";

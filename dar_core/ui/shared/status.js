@@ -31,17 +31,16 @@ export class Status {
     this.#show();
   }
 
-  /** Whether every number on show in `root` is allowed. If not, it says which, and why. @param {HTMLElement} root */
+  /** Whether every number and target on show in `root` is allowed. If not, it says which, and why. @param {HTMLElement} root */
   accepts(root) {
     const wrong = [...root.querySelectorAll("input")].find(
-      (input) => input.type === "number" && input.offsetParent && input.matches(":invalid"),
+      (input) =>
+        (input.type === "number" || input.validity.customError) && input.offsetParent && input.matches(":invalid"),
     );
     if (!wrong) return true;
     const [low, high] = [wrong.min, wrong.max].map((limit) => Number(limit).toLocaleString("en-GB"));
-    this.say(
-      `${wrong.ariaLabel} must be a ${wrong.step === "1" ? "whole " : ""}number from ${low} to ${high}.`,
-      "problem",
-    );
+    const range = `${wrong.ariaLabel} must be a ${wrong.step === "1" ? "whole " : ""}number from ${low} to ${high}.`;
+    this.say(wrong.validity.customError ? wrong.validationMessage : range, "problem");
     return false;
   }
 
