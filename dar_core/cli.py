@@ -15,7 +15,7 @@ from dar_core.commands.bench.speed import speed
 from dar_core.commands.figure import figure
 from dar_core.commands.homes import homes
 from dar_core.commands.imagine import imagine
-from dar_core.commands.knowledge import knowledge
+from dar_core.commands.knowledge import fit_matrix, knowledge, words
 from dar_core.commands.map import map_frames
 from dar_core.commands.navigate import navigate
 from dar_core.commands.train import train
@@ -28,7 +28,7 @@ dar = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (app, imagine, navigate, knowledge, homes, train):
+for command in (app, imagine, navigate, words, knowledge, fit_matrix, homes, train):
     dar.command()(command)
 dar.command("map")(map_frames)
 bench = typer.Typer(help="Measure it.", no_args_is_help=True)

@@ -1,13 +1,12 @@
 """`dar bench knowledge`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from dar_core.commands.bench.running import Benchmark, Restart, Seed, by_name
-from dar_core.commands.options import Layout
+from dar_core.commands.options import Checkpoint, Device, Layout, model_files
 
 
 def knowledge(
@@ -18,22 +17,25 @@ def knowledge(
     out: Annotated[Path, Option(help="The folder for results.")] = Path("runs/knowledge"),
     layout: Layout = None,
     overwrite: Restart = False,
+    checkpoint: Checkpoint = None,
+    device: Device = None,
 ) -> None:
     """Score matrices at frontiers and under Table II's protocol, beside the shipped ones and a baseline."""
     from dar_core.evaluation.benchmarks.knowledge import report
+    from dar_core.evaluation.benchmarks.model import Model
+    from dar_core.evaluation.measures.network_odds import expecting
     from dar_core.knowledge.defaults import shipped_matrices
     from dar_core.knowledge.matrix import KnowledgeMatrix
-    from dar_core.maps.map_file import MapFile, map_files
-    from dar_core.maps.semantic_map import SemanticMap
+    from dar_core.reasoning.settings import Settings
 
-    vocabulary = SemanticMap.load(map_files(homes[0])[0] if homes[0].is_dir() else homes[0], layout=layout).vocabulary
-    bench, read = (
-        Benchmark("knowledge", out, overwrite, matrix or ()),
-        partial(MapFile.read, vocabulary=vocabulary, layout=layout),
-    )
-    maps = {name: read(path).floor(None).as_whole() for name, path in bench.maps(homes, read).items()}
+    model = Model.of(checkpoint, None, device, [], layout)
+    bench = Benchmark("knowledge", out, overwrite, [*(matrix or ()), *model_files(checkpoint, None)])
+    maps = {name: model.home(path) for name, path in bench.maps(homes, model.file).items()}
     bench.outputs()
+    reasoner, rule = model.reasoner(), Settings().rule
+    vocabulary = reasoner.vocabulary
     own = {name: KnowledgeMatrix.load(path).in_terms_of(vocabulary) for name, path in by_name(matrix or ()).items()}
-    markdown, rows = report(maps, shipped_matrices(vocabulary) | own, views, seed)
-    bench.conditions = {"seed": seed, "views": views}
+    matrices = (shipped_matrices(vocabulary) or {"The checkpoint's": reasoner.matrix}) | own
+    markdown, rows = report(maps, matrices, rule, expecting(reasoner, rule.zone_m), views, seed)
+    bench.conditions = {"seed": seed, "views": views, **model.conditions()}
     bench.publish(markdown, rows=rows)

@@ -1,54 +1,56 @@
-"""What a matrix predicts, how often it is wrong, and extracting a new one."""
+"""What a matrix predicts and how often it is wrong; its words; and extracting or fitting a new one."""
 
 from collections.abc import Iterator
-from functools import cache
+from dataclasses import asdict
 from typing import Literal
 
 import numpy as np
 
-from dar_core.drawing.figures import confusion_figure, matrix_figure
-from dar_core.evaluation.measures.matrix_errors import matrix_errors
-from dar_core.evaluation.measures.predictions import (
-    Probe,
-    accuracy,
-    by_matrix,
-    commonest,
-    frontier_probes,
-    hidden_round,
-)
-from dar_core.homes.generator import generate_home
+from dar_core.drawing.figures import matrix_figure
+from dar_core.evaluation.fitting import fit_matrix, walks_through
+from dar_core.evaluation.measures.network_odds import expecting, glanced_frontiers, odds_at
+from dar_core.evaluation.measures.predictions import Probes, hidden_round, wholly_unseen
 from dar_core.knowledge.defaults import shipped_matrices
 from dar_core.knowledge.extraction import Answers, Extraction
-from dar_core.knowledge.lexicon import Adviser, Lexicon, UnknownWord, configured_adviser
+from dar_core.knowledge.lexicon import Adviser, Lexicon, UnknownWord
 from dar_core.knowledge.llm import Llm
 from dar_core.knowledge.matrix import RELATIONS, KnowledgeMatrix
-from dar_core.knowledge.prediction import FrontierPrediction, predict
+from dar_core.knowledge.prediction import NO_CLUE, FrontierPrediction, Rule, predict
 from dar_core.knowledge.questions import Questionnaire
-from dar_core.maps.frontiers import find_frontiers
+from dar_core.knowledge.words import LONGEST_WORD, WITHIN_M
 from dar_core.maps.grid import Field
-from dar_core.maps.packing import Json
+from dar_core.maps.packing import Json, pack_home, unpack_home
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import Vocabulary
+from dar_core.reasoning.packing import pack_result
+from dar_core.reasoning.settings import LIMITS, RULE, Settings
 from dar_core.ui.jobs import Job
+from dar_core.ui.knowledge.survey import HOMES, SurveyHomes, findings
 from dar_core.ui.messages import file_message, message, pack_sheet
-from dar_core.ui.tabs import Tab, call
-from dar_core.ui.uploads import admitted
-
-_SURVEY_HOMES, _SURVEY_SEED = 60, 2**31 + 1
-_MOST_BLAMED = 8
+from dar_core.ui.tabs import Services, Tab, call
+from dar_core.ui.uploads import admitted, compact, open_map
 
 
 class KnowledgeTab(Tab):
     name = "knowledge"
 
+    def __init__(self, services: Services) -> None:
+        super().__init__(services)
+        self._homes = SurveyHomes()
+
     def constants(self) -> Json:
         shelf = {"Starting matrix": self.services.reasoner.matrix}
         if counted := shipped_matrices(self.vocabulary).get("Counted"):
             shelf["Counted from homes"] = counted
+        rules = {"Default rule": Settings(), "Paper's rule": Settings.paper()}
         return {
             "shelf": {name: matrix.fields for name, matrix in shelf.items()},
             "relations": RELATIONS,
+            "rules": {title: {name: asdict(each)[name] for name in RULE} for title, each in rules.items()},
+            "limits": {name: LIMITS[name] for name in RULE if name in LIMITS} | {"within_m": WITHIN_M},
             "names": list(Lexicon(self.vocabulary).names),
+            "longestWord": LONGEST_WORD,
+            "noClue": NO_CLUE,
         }
 
     @call
@@ -60,48 +62,72 @@ class KnowledgeTab(Tab):
         matrix: Json,
         against: Json | None,
         relation: Literal["fused", "semantic", "spatial"],
-        walking: bool,
-        zeroed: bool,
     ) -> Json:
-        """The heatmap, and every frontier's prediction with its workings."""
+        """The heatmap, and every frontier's prediction with its workings, just as a run makes it."""
 
         def scores(of: KnowledgeMatrix) -> Field:
-            return of.fused(zeroed) if relation == "fused" else np.asarray(getattr(of, relation))
+            return of.fused(rule.zero_diagonal) if relation == "fused" else np.asarray(getattr(of, relation))
 
-        ours, (seen, truth) = self.services.matrix(matrix), self.services.sheet(job, sheet)
+        reasoner, (seen, truth) = self.services.reasoner_for(job, matrix), self.services.sheet(job, sheet)
+        chosen = self.services.settings(settings)
+        ours, rule, (seen, _) = reasoner.matrix, chosen.rule, reasoner.padded(seen, chosen)
+        glanced = glanced_frontiers(reasoner, seen, chosen)
         job.work_on(seen.labels.size)
-        zone, fused = seen.cells(self.services.settings(settings).zone_m), ours.fused(zeroed)
+        hidden = wholly_unseen(truth.aligned_with(seen), seen) if truth else None
         frontiers = [
-            {**_workings(each, fused, seen), "hidden": truth and hidden_round(truth, seen, each.position, zone)}
-            for each in predict(seen, find_frontiers(seen), ours, walking, zeroed)
+            _workings(each, ours, rule, seen)
+            | {"hidden": None if hidden is None else hidden_round(hidden, seen, each.position, rule.zone_m)}
+            for each in predict(seen, glanced, ours, rule, odds_at(glanced, ours.classes))
         ]
         other = scores(self.services.matrix(against)) if against else None
         figure = matrix_figure(ours, scores(ours), relation, other).to_dict()
-        return message("explanation", figure=figure, frontiers=frontiers, zone=zone)
+        return message("explanation", figure=figure, frontiers=frontiers, zone=seen.cells(rule.zone_m))
 
     @call
-    def survey(self, job: Job, matrix: Json, shelf: dict[str, Json], walking: bool, zeroed: bool) -> Json:
-        ours, probes = self.services.matrix(matrix), _probes(job, self.vocabulary, walking)
-        found, usual = matrix_errors(probes, ours, zeroed), commonest(probes)
-        matrices = {"In use": ours} | {name: self.services.matrix(fields) for name, fields in shelf.items()}
-        rivals = {name: by_matrix(each, zeroed) for name, each in matrices.items()}
-        rivals[f"Always {usual}"] = lambda _: usual
-        return message(
-            "survey",
-            figure=confusion_figure(found.confusion, ours.classes).to_dict(),
-            examples={f"{row},{column}": index for (row, column), index in found.examples.items()},
-            blamed=[
-                {"row": row, "column": column, "errors": len(each), "example": each[0]}
-                for (row, column), each in found.blamed[:_MOST_BLAMED]
-            ],
-            accuracy={name: float(np.mean(accuracy(probes, rival))) for name, rival in rivals.items()},
-            text=f"{len(probes)} frontiers that hide an object, in {_SURVEY_HOMES} generated homes.",
-        )
+    def survey(
+        self, job: Job, settings: Json, matrix: Json, before: Json | None, shelf: dict[str, Json]
+    ) -> Iterator[Json]:
+        """`before` is the matrix as it was before the last edit."""
+        rule, views = self.services.settings(settings).rule, []
+        for view in self._homes.views(self.services.reasoner_for(job), rule.zone_m):
+            job.check()
+            view.evidence(rule.distance)
+            views.append(view)
+            yield message("progress", total=HOMES, left=HOMES - len(views))
+        ours, earlier = self.services.matrix(matrix), self.services.matrix(before) if before else None
+        others = {name: self.services.matrix(fields) for name, fields in shelf.items()}
+        yield message("survey", **findings(Probes(views), ours, earlier, others, rule))
 
     @call
-    def example(self, job: Job, index: int, walking: bool) -> Json:
-        probe = _probes(job, self.vocabulary, walking)[index]
-        return message("example", sheet=pack_sheet(probe.seen, probe.home), place=probe.seen.to_global(probe.place))
+    def example(self, job: Job, settings: Json, index: int) -> Json:
+        views = self._homes.views(self.services.reasoner_for(job), self.services.settings(settings).zone_m)
+        view, place = [(view, place) for view in views for place in view.places][index]
+        return message("example", sheet=pack_sheet(view.seen, view.home), place=view.seen.to_global(place))
+
+    @call
+    def home(self, job: Job) -> Json:
+        """Each floor of one of the user's maps, to be fitted to."""
+        opened = open_map(job, self.vocabulary)
+        floors = (self.services.hosting.check_map(compact(opened.floor(name))) for name in opened.floors)
+        return message("homes", homes=[pack_home(floor.as_whole()) for floor in floors])
+
+    @call
+    def fit(self, job: Job, settings: Json, matrix: Json, homes: list[Json]) -> Iterator[Json]:
+        rule, reasoner = self.services.settings(settings).rule, self.services.reasoner_for(job, matrix)
+        whole = []
+        for packed in homes:
+            whole.append(self.services.hosting.check_map(unpack_home({**packed, "classes": self.vocabulary.classes})))
+            job.hold(whole[-1].labels.size / 2**17)
+        job.work_on(max((home.labels.size for home in whole), default=0))
+        total, walks = walks_through(whole, rule, expecting(reasoner, rule.zone_m))
+        job.hold(total * max(home.labels.size for home in whole) / 2**20)
+        views = []
+        for view in walks:
+            job.check()
+            views.append(view)
+            yield message("progress", total=total, left=total - len(views))
+        fit = fit_matrix(views, reasoner.matrix, rule)
+        yield message("fit", fields=fit.matrix.fields, text=fit.text)
 
     @call
     def word(self, job: Job, matrix: Json, text: str, llm: Json | None) -> Json:
@@ -117,10 +143,17 @@ class KnowledgeTab(Tab):
         if llm is None or self.services.hosting.public:
             return None
         if not llm.get("model", "").strip():
-            return configured_adviser()
+            return self.services.reasoner.adviser
         return lambda name, classes: Answers(Llm.at(llm["model"], llm.get("address", ""), llm.get("key", ""))).word(
             name, classes, stop=lambda: not job.wanted()
         )
+
+    @call
+    def places(self, job: Job, sheet: Json, target: str, settings: Json, matrix: Json) -> Json:
+        """Where a word may be on the map, at a glance."""
+        reasoner, glance = self.services.reasoner_for(job, matrix), self.services.settings(settings).at_a_glance()
+        seen, _ = reasoner.padded(self.services.sheet(job, sheet)[0], glance)
+        return message("places", result=pack_result(reasoner.reason(seen, target, settings=glance)))
 
     @call
     def open(self, job: Job) -> Json:
@@ -149,13 +182,14 @@ class KnowledgeTab(Tab):
                 yield file_message(job, "matrix.json", record.save)
 
 
-def _workings(frontier: FrontierPrediction, fused: Field, seen: SemanticMap) -> Json:
+def _workings(frontier: FrontierPrediction, matrix: KnowledgeMatrix, rule: Rule, seen: SemanticMap) -> Json:
     """Rows of `parts` add up to M·f_s."""
     nearest_first = sorted(frontier.neighbours.items(), key=lambda item: item[1].metres)
     return {
         "position": seen.to_global(frontier.position),
         "cells": seen.to_global(frontier.cells).tolist(),
         "predicted": frontier.predicted,
+        "confidence": frontier.confidence,
         "neighbours": [
             {
                 "name": name,
@@ -166,19 +200,6 @@ def _workings(frontier: FrontierPrediction, fused: Field, seen: SemanticMap) -> 
             for name, near in nearest_first
         ],
         "scores": list(frontier.scores.values()),
-        "parts": (fused * list(frontier.proximity.values())).round(4).tolist(),
+        "expected": list(frontier.expected.values()),
+        "parts": (matrix.fused(rule.zero_diagonal) * list(frontier.proximity.values())).round(4).tolist(),
     }
-
-
-def _probes(job: Job, vocabulary: Vocabulary, walking: bool) -> list[Probe]:
-    probes = []
-    for index in range(_SURVEY_HOMES):
-        job.check()
-        probes += _home_probes(vocabulary, walking, index)
-    return probes
-
-
-@cache
-def _home_probes(vocabulary: Vocabulary, walking: bool, index: int) -> list[Probe]:
-    rng = np.random.default_rng([_SURVEY_SEED, index])
-    return list(frontier_probes(rng, generate_home(rng, vocabulary=vocabulary), walking))

@@ -5,6 +5,7 @@ import { download, stream } from "../shared/calls.js";
 import { button, find, findAll, onClicks } from "../shared/dom.js";
 import { store } from "../shared/state.js";
 import { Task } from "../shared/tasks.js";
+import { secret } from "../shared/words.js";
 import { adopt } from "./matrix.js";
 
 export class ExtractionForm {
@@ -22,7 +23,8 @@ export class ExtractionForm {
       if (kept !== undefined) Object.assign(input, input.type === "checkbox" ? { checked: kept } : { value: kept });
     }
     form.oninput = () => {
-      const { key: _, ...llm } = this.#values;
+      const { key, ...llm } = this.#values;
+      secret.key = `${key}`;
       store.set({ llm });
       this.#halt("");
     };

@@ -10,8 +10,6 @@ export const FIRST = {
     relation: "fused",
     against: "",
     word: "",
-    walking: false,
-    zeroed: true,
     truth: false,
     row: 0,
     column: 1,

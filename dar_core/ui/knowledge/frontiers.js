@@ -1,29 +1,31 @@
-// The map with each frontier's prediction, and the workings of the chosen one.
+// The map with each frontier's prediction and the workings of the chosen one or, for a word, the places to look.
 
-/** @import { Cell, Sheet } from "../shared/messages.d.ts" */
+/** @import { Cell, Result, Sheet } from "../shared/messages.d.ts" */
 /** @import { Explanation, Workings } from "./types.d.ts" */
 import { labelOf } from "../shared/constants.js";
-import { button, find, setOptions } from "../shared/dom.js";
+import { button, find, make, setOptions } from "../shared/dom.js";
 import { boxOf, distance, extentOf, widened } from "../shared/grid.js";
-import { drawFrontiers, drawGrid, drawNames, drawPath } from "../shared/layers.js";
+import { drawAgent, drawFrontiers, drawGoal, drawGrid, drawNames, drawPath } from "../shared/layers.js";
 import { Pane } from "../shared/pane.js";
 import { store } from "../shared/state.js";
 import { onThemeChange, theme } from "../shared/theme.js";
 import { Viewport } from "../shared/viewport.js";
-import { workings } from "./workings.js";
+import { isRight, placesToLook, workings } from "./workings.js";
 
 const LEAST_PROXIMITY = 0.05; // an object with less gets no line
 const [POINTING_PX, MARGIN_M] = [30, 1.5];
 
 /** @param {Workings} frontier */
 const tag = ({ predicted, hidden }) =>
-  predicted && hidden ? `${predicted} ${hidden.includes(predicted) ? "✓" : "✗"}` : (predicted ?? "nothing");
+  `${predicted ?? "nothing"}${hidden ? (isRight(predicted, hidden) ? " ✓" : " ✗") : ""}`;
 
 export class Frontiers {
   /** @type {Sheet | null} */
   #sheet = null;
   /** @type {Pick<Explanation, "frontiers" | "zone">} */
   #explanation = { frontiers: [], zone: 0 };
+  /** Where the word on the Words page may be. @type {Result | null} */
+  #places = null;
 
   /** @param {HTMLElement} root */
   constructor(root) {
@@ -37,11 +39,11 @@ export class Frontiers {
     onThemeChange(() => this.#refresh());
   }
 
-  /** @param {Sheet} sheet @param {Explanation} explanation */
-  show(sheet, explanation) {
+  /** @param {Sheet} sheet @param {Pick<Explanation, "frontiers" | "zone">} explanation @param {Result | null} places */
+  show(sheet, explanation, places = null) {
     if (sheet !== this.#sheet)
       this.pane.viewport.fit(widened(extentOf(sheet.seen) ?? boxOf(sheet.seen), MARGIN_M / sheet.cellM), sheet.cellM);
-    [this.#sheet, this.#explanation] = [sheet, explanation];
+    [this.#sheet, this.#explanation, this.#places] = [sheet, explanation, places];
     this.#refresh();
   }
 
@@ -68,6 +70,12 @@ export class Frontiers {
     if (truth && view.truth) drawGrid(pane, truth, "truth");
     drawGrid(pane, seen, "seen");
     drawNames(pane, seen);
+    if (this.#places) {
+      drawGrid(pane, this.#places.glow, "belief");
+      drawPath(pane, this.#places.path);
+      drawGoal(pane, this.#places.goal);
+      drawAgent(pane, this.#places.position);
+    }
     for (const { name, cell, proximity } of pointed?.neighbours ?? []) {
       if (pointed && proximity > LEAST_PROXIMITY)
         drawPath(pane, [pointed.position, cell], theme().classes[labelOf(name)], 1 + 4 * proximity);
@@ -76,14 +84,23 @@ export class Frontiers {
   }
 
   #refresh() {
-    const { place, borrowed } = store.state.knowledgeView;
+    const { place, borrowed, page } = store.state.knowledgeView;
     button(this.root, "back").hidden = !borrowed;
     if (!this.#sheet) return;
     const [{ frontiers }, chosen] = [this.#explanation, this.#nearest(place)];
     find(this.root, "input", "[data-option=truth]").disabled = !this.#sheet.truth;
     setOptions(this.picker, Object.fromEntries(frontiers.map((each, index) => [index, `${index + 1}: ${tag(each)}`])));
     this.picker.selectedIndex = chosen ? frontiers.indexOf(chosen) : -1;
-    const parts = workings(chosen, (row, column) => store.amend("knowledgeView", { page: "matrix", row, column }));
+    const onWords = page === "words";
+    this.picker.hidden = onWords;
+    find(this.root, "h2").textContent = onWords ? "Where to look" : "Frontiers";
+    for (const each of this.root.querySelectorAll(".dar-rule, .dar-caption")) each.toggleAttribute("hidden", onWords);
+    const forWord = this.#places ? placesToLook(this.#places) : [make("p", {}, "Score the word to see where to look.")];
+    const parts = onWords
+      ? forWord
+      : workings(chosen, store.state.settings.base_rate !== "none", (row, column) =>
+          store.amend("knowledgeView", { page: "matrix", row, column }),
+        );
     find(this.root, "div", ".dar-workings").replaceChildren(...parts);
     this.pane.redraw();
   }

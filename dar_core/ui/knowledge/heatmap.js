@@ -7,7 +7,8 @@ import { bind, bindField, find, make, setOptions } from "../shared/dom.js";
 import { Plot } from "../shared/plot.js";
 import { store } from "../shared/state.js";
 import { theme } from "../shared/theme.js";
-import { edit, isHeldAtZero, scoreOf, shelfOf, switchTo, withScore } from "./matrix.js";
+import { editMatrix } from "../shared/words.js";
+import { isHeldAtZero, scoreOf, shelfOf, switchTo, withScore } from "./matrix.js";
 
 /** @param {HTMLElement} root @param {Status} status */
 function bindScore(root, status) {
@@ -15,10 +16,10 @@ function bindScore(root, status) {
   const shown = () => Number(scoreOf(store.state.matrix.fields, store.state.knowledgeView).toFixed(6));
   bind(score, ["matrix"], shown, (value) => {
     const { matrix, knowledgeView: entry } = store.state;
-    edit(`${[entry.relation, entry.row, entry.column]}`, withScore(matrix.fields, entry, value));
+    editMatrix(`${[entry.relation, entry.row, entry.column]}`, withScore(matrix.fields, entry, value));
   });
   score.onchange = () => status.accepts(find(root, "div", "[data-sheet=matrix]"));
-  store.watch(["knowledgeView"], ({ knowledgeView }) => {
+  store.watch(["knowledgeView", "settings"], ({ knowledgeView }) => {
     score.valueAsNumber = shown();
     score.disabled = isHeldAtZero(knowledgeView);
   });
@@ -27,7 +28,7 @@ function bindScore(root, status) {
     weight,
     ["matrix"],
     ({ matrix }) => matrix.fields.spatial_weight,
-    (value) => edit("weight", { ...store.state.matrix.fields, spatial_weight: value }),
+    (value) => editMatrix("weight", { ...store.state.matrix.fields, spatial_weight: value }),
   );
   store.watch(["matrix"], ({ matrix }) => {
     find(root, "output").value = `${matrix.fields.spatial_weight}`;

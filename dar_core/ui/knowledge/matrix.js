@@ -3,18 +3,20 @@
 /** @import { MatrixFields } from "../shared/messages.d.ts" */
 /** @import { State } from "../shared/shapes.d.ts" */
 import { DAR } from "../shared/constants.js";
-import { History } from "../shared/history.js";
 import { newId, shippedMatrix, store } from "../shared/state.js";
+import { matrixHistory } from "../shared/words.js";
 
-/** @typedef {Pick<State["knowledgeView"], "relation" | "row" | "column" | "zeroed">} Entry */
+/** @typedef {Pick<State["knowledgeView"], "relation" | "row" | "column">} Entry */
 
-export const matrixHistory = new History(store, "matrixHistory");
+/** The values of the settings that decide a prediction. @param {State} state */
+export const ruleOf = ({ settings }) =>
+  [...Object.keys(Object.values(DAR.knowledge.rules)[0]), "zone_m"].map((name) => settings[name]);
 
 /** Every matrix that can be switched to, by name. @param {State} state */
 export const shelfOf = ({ shelf }) => ({ ...DAR.knowledge.shelf, ...shelf });
 
 /** An entry on a zeroed diagonal has no effect, so it is not edited. @param {Entry} entry */
-export const isHeldAtZero = ({ row, column, zeroed }) => zeroed && row === column;
+export const isHeldAtZero = ({ row, column }) => Boolean(store.state.settings.zero_diagonal) && row === column;
 
 /** @type {(fields: MatrixFields, entry: Entry) => number} */
 export function scoreOf(fields, entry) {
@@ -36,31 +38,21 @@ export function withScore(fields, { relation, row, column }, score) {
   return edited;
 }
 
-let last = { what: "", id: "" };
-
-/** Changes in a row to the same `what`, as in typing a number, are undone as one. @param {string} what @param {MatrixFields} fields */
-export function edit(what, fields) {
-  const before = store.state.matrix;
-  const matrix = { id: newId(), name: `${before.name.replace(/, edited$/, "")}, edited`, fields };
-  const continues = last.what === what && last.id === before.id && !store.state.matrixHistory.future.length;
-  last = { what, id: matrix.id };
-  if (continues) store.set({ matrix });
-  else matrixHistory.commit({ matrix });
-}
-
-/** @param {string} name */
+/** The words that were scored or learned come along, unless the other matrix has its own rows for them. @param {string} name */
 export function switchTo(name) {
-  const fields = store.state.shelf[name];
-  matrixHistory.commit({ matrix: fields ? { id: newId(), name, fields } : shippedMatrix(name) });
+  const [chosen, words] = [shelfOf(store.state)[name], store.state.matrix.fields.words ?? {}];
+  const fields = { ...chosen, words: { ...words, ...chosen.words } };
+  const asShipped = !(name in store.state.shelf) && !Object.keys(words).length;
+  matrixHistory.commit({ matrix: asShipped ? shippedMatrix(name) : { id: newId(), name, fields } });
 }
 
 /** Shelve a matrix and use it. One of the same name stays, and the new one is numbered. @param {string} wanted @param {MatrixFields} fields */
-export function adopt(wanted, fields) {
+export function adopt(wanted, fields, page = "matrix") {
   const shelf = shelfOf(store.state);
   let name = wanted;
   for (let copy = 2; name in shelf && JSON.stringify(shelf[name]) !== JSON.stringify(fields); copy++)
     name = `${wanted} (${copy})`;
   store.amend("shelf", { [name]: fields });
-  store.amend("knowledgeView", { page: "matrix" });
+  store.amend("knowledgeView", { page });
   switchTo(name);
 }
