@@ -39,6 +39,12 @@ OTHER_VALUES = {
     "framing": ["fit", "window"],
     "epsilon": [2],
     "zone_m": [6],
+    "base_rate": ["counted", "network"],
+    "distance": ["walking"],
+    "fall_off_m": [4],
+    "zero_diagonal": [False],
+    "discount_seen": [1],
+    "least_confidence": [0.9],
     "goal_rule": ["expected cost", "imagined target"],
     "finish": [False, True],
     "radius_m": [0.7],
@@ -53,7 +59,8 @@ def small():
 
 def traces(reasoner, seen, settings):
     *steps, result = reasoner.stream(seen, "bed", settings=settings)
-    return [(each.step.t, each.step.x.numpy().tobytes()) for each in steps], result.belief.tobytes(), result.explanation
+    noisy, predictions = [(each.step.t, each.step.x.numpy().tobytes()) for each in steps], result.frontiers
+    return noisy, result.belief.tobytes(), result.explanation, [(each.scores, each.predicted) for each in predictions]
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -69,7 +76,7 @@ def test_every_setting_acts_or_is_refused(small, example, preset):
             refused.add(name)
     ours = {"epsilon", "jump"}
     assert refused == {"default": ours, "navigation": ours | {"temperature", "order", "small_boost"}}.get(
-        preset, {"zone_m"}
+        preset, {"least_confidence", "zone_m"}
     )
 
 

@@ -7,6 +7,7 @@ from copy import copy
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from dar_core.diffusion.sampler import Guide
 from dar_core.diffusion.schedule import calls_at
 from dar_core.errors import InputError
 from dar_core.knowledge.defaults import default_matrix
-from dar_core.knowledge.lexicon import Lexicon
+from dar_core.knowledge.lexicon import Lexicon, configured_adviser
 from dar_core.knowledge.matrix import KnowledgeMatrix
 from dar_core.knowledge.prediction import predict
 from dar_core.maps.canvas import Canvas
@@ -30,6 +31,7 @@ from dar_core.planning.distance_field import DistanceField
 from dar_core.planning.free_space import OPEN, FreeSpace
 from dar_core.reasoning.conditioning import Conditioning
 from dar_core.reasoning.framing import frame
+from dar_core.reasoning.expectations import with_expectations
 from dar_core.reasoning.goals import choose_goal
 from dar_core.reasoning.guidance import GlobalBias, GuidanceTerm, LocalBias
 from dar_core.reasoning.predictors import Denoised, DiffusionPredictor, MapPredictor, NetworkPredictor, Prediction
@@ -56,6 +58,7 @@ class Reasoner:
         self.predictor: MapPredictor = NetworkPredictor(self.network, self.device)
         self.guidance: tuple[GuidanceTerm, ...] = _BIASES
         self.scorer = shipped_scorer()
+        self.adviser = configured_adviser()  # asked about words that have no row
         self._notes = [note] if device is None and (note := fallback_note()) else []
 
     @classmethod
@@ -89,7 +92,7 @@ class Reasoner:
     @property
     def lexicon(self) -> Lexicon:
         """The words that can be searched for."""
-        return Lexicon(self.vocabulary, self.matrix.words)
+        return Lexicon(self.vocabulary, self.matrix.words, self.adviser)
 
     def target(self, text: str, on_map: Vocabulary | None = None) -> Target:
         """A class or a word. One that is not known is refused with `UnknownWord`, which names the closest."""
@@ -115,7 +118,11 @@ class Reasoner:
         given = self._frame(seen, target, start, frontiers, settings)
         if self._labels_obstacles(given, field, frontiers):
             given = replace(given, label_obstacles=True)
+        notes += given.sought.notes
+        is_glance = settings == settings.at_a_glance()
+        given = given if is_glance else self._expecting(given, start)
         prediction = yield from self._denoise(given, self._bias(given))
+        given = self._expecting(given, start, prediction) if is_glance else given
         completed = _on_the_map(seen, given, prediction)
         belief = TargetBelief(given, prediction)
         goal = choose_goal(belief, completed[0], field, frontiers)
@@ -149,12 +156,8 @@ class Reasoner:
     def believe(self, seen: SemanticMap, target: str, near: Cell, settings: Settings) -> TargetBelief:
         """The prediction on that canvas, with no goal."""
         given = self._frame(seen, target, near, find_frontiers(seen), self._adapted(settings)[0])
-        steps = self._denoise(given, self._bias(given))
-        try:
-            while True:
-                next(steps)
-        except StopIteration as end:
-            return TargetBelief(given, end.value)
+        given = self._expecting(given, near)
+        return TargetBelief(given, _finished(self._denoise(given, self._bias(given))))
 
     def padded(self, seen: SemanticMap, settings: Settings) -> tuple[SemanticMap, Cell]:
         """`seen`, with unknown cells added so that it holds the whole canvas, and where its first cell went."""
@@ -189,6 +192,8 @@ class Reasoner:
         """The settings as they will act on this predictor, and a note of each difference."""
         settings.check(self._inert(settings))
         notes = list(self._notes)
+        if settings.base_rate == "network" and not getattr(self.predictor, "reads_seen", False):
+            settings = replace(settings, base_rate="counted")
         if not isinstance(self.predictor, DiffusionPredictor):
             if settings.global_bias or settings.local_bias or len(self.guidance) > len(_BIASES):
                 notes.append("This map predictor takes no denoising steps, so no bias or other guidance acts on it.")
@@ -231,10 +236,19 @@ class Reasoner:
             )
         sought, (canvas, windows) = self.target(target, seen.vocabulary), self._canvas(seen, position, settings)
         seen = seen.in_terms_of(self.vocabulary, lossy=True)  # the network is not told of the map's further classes
-        predictions = predict(seen, frontiers, self.matrix)
+        predictions = predict(seen, frontiers, self.matrix, settings.rule)
         return Conditioning(
             canvas.project(seen.labels), sought, predictions, settings, seen, canvas, windows, scorer=self.scorer
         )
+
+    def _expecting(self, given: Conditioning, position: Cell, own: Prediction | None = None) -> Conditioning:
+        """With the network's expectations as base rates: from a glance or, if this run is one, from its `own`."""
+        if given.settings.base_rate != "network" or not given.frontiers:
+            return given
+        if own:
+            return with_expectations(given, self.matrix, given, own)
+        glance = self._frame(given.seen, self.vocabulary.objects[0], position, [], given.settings.at_a_glance())
+        return with_expectations(given, self.matrix, glance, _finished(self._denoise(glance, [])))
 
     def _bias(self, given: Conditioning) -> list[Guide]:
         return [guide for term in self.guidance if (guide := term.start(given))]
@@ -254,6 +268,14 @@ class Reasoner:
         if not isinstance(prediction, Prediction):
             raise InputError(f"A map predictor must return a Prediction, not {type(prediction).__name__}.")
         return prediction.completed(given)
+
+
+def _finished(steps: Denoised) -> Prediction:
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        return cast(Prediction, end.value)
 
 
 def _on_the_map(seen: SemanticMap, given: Conditioning, prediction: Prediction) -> Labels:

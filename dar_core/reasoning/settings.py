@@ -3,11 +3,13 @@
 import json
 import numbers
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Literal, get_args, get_origin
 
 from dar_core.diffusion.schedule import COOL_BELOW, Schedule, repaint_schedule
 from dar_core.errors import InputError
+from dar_core.knowledge.prediction import PAPER, BaseRate, Rule
+from dar_core.knowledge.surroundings import Distance
 
 # The belief is read from the steps above this share of the schedule, by `show_seen`. A network that is not shown
 # the seen map learns of it only through RePaint, and so later.
@@ -17,7 +19,8 @@ _HOW_TO_IMAGINE = (
     *("samples", "steps", "global_bias", "local_bias", "stop_bias", "order", "small_boost"),
     *("show_seen", "framing", "windows", "close_home", "goal_rule", "finish"),
 )
-PLAIN: dict[str, Any] = {"stop_bias": False, "order": 1, "small_boost": 0.0, "windows": 1, "close_home": False}
+RULE = {name: value for name, value in asdict(PAPER).items() if name != "zone_m"}  # at the paper's values
+PLAIN: dict[str, Any] = RULE | {"stop_bias": False, "order": 1, "small_boost": 0.0, "windows": 1, "close_home": False}
 LIMITS: dict[str, tuple[float, float]] = {
     "seed": (0, 2**53),
     "samples": (1, 64),
@@ -33,6 +36,9 @@ LIMITS: dict[str, tuple[float, float]] = {
     "windows": (1, 8),
     "epsilon": (1, 4),
     "zone_m": (0.5, 16),
+    "fall_off_m": (0.1, 10),
+    "discount_seen": (0, 1),
+    "least_confidence": (0, 1),
     "radius_m": (0, 1),
 }
 
@@ -62,6 +68,12 @@ class Settings:
     close_home: bool = True  # the canvas's rim is outside
     epsilon: float = 1.2  # under "fit", the canvas's side over the seen part's
     zone_m: float = 3.0  # under "window", the side of a frontier's zone
+    base_rate: BaseRate = "network"  # weighs M·f_s; "network" takes one more call, "none" is the paper's
+    distance: Distance = "sight"  # from a frontier to an object
+    fall_off_m: float = 1.0  # f_s is exp(-distance / fall_off_m)
+    zero_diagonal: bool = True  # so that a chair does not simply predict another chair
+    discount_seen: float = 0.5  # furniture is this much less likely right beside one of its kind
+    least_confidence: float = 0.08  # with less, a frontier's prediction is "nothing here"
     goal_rule: Literal["expected cost", "imagined target"] = "expected cost"
     finish: bool = True  # False stops once the belief has been read
     radius_m: float = 0.18  # of the body that the path is planned for
@@ -98,7 +110,9 @@ class Settings:
     @classmethod
     def navigation(cls, **changes: Any) -> "Settings":
         """What an episode uses: only the early steps, from which the belief is read."""
-        return replace(cls(samples=1, steps=8, finish=False, windows=1, close_home=False), **changes)
+        return replace(
+            cls(samples=1, steps=8, finish=False, base_rate="counted", windows=1, close_home=False), **changes
+        )
 
     @classmethod
     def glance(cls, **changes: Any) -> "Settings":
@@ -117,6 +131,11 @@ class Settings:
         if preset not in PRESETS:
             raise InputError(f"Unknown preset {preset!r}. Choose one of: {', '.join(PRESETS)}.")
         return PRESETS[preset].changed(unless_named | changes)
+
+    @property
+    def rule(self) -> Rule:
+        """How each frontier's class is predicted."""
+        return Rule(**{field.name: getattr(self, field.name) for field in fields(Rule)})
 
     def belief_cut(self, length: int) -> float:
         """The lowest timestep that the belief is read from, in a schedule of this length."""
@@ -149,6 +168,7 @@ class Settings:
             ),
             "epsilon": (self.framing == "fit", 'framing="fit"'),
             "zone_m": (self.framing == "window", 'framing="window"'),
+            "least_confidence": (self.base_rate != "none", "a base rate"),
             "bias_spread": (self.global_bias > 0, "global_bias above 0"),
             "spacing": (self.steps > 1, "two steps or more"),
             "eta": (moves, "a run of two steps or more"),

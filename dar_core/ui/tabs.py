@@ -48,6 +48,10 @@ class Services:
     episodes: list[HabitatEpisode] = field(default_factory=list)
     methods: Sequence[Method] = ()  # the user's own
 
+    def __post_init__(self) -> None:
+        if self.hosting.public:
+            self.reasoner.adviser = None  # strangers' words go to no language model
+
     @cached_property
     def own(self) -> dict[str, Method]:
         """The user's methods, by names that give away no path."""

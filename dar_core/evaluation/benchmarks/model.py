@@ -53,7 +53,7 @@ class Model:
         weights = list(reasoner.network.parameters())
         return {
             "the checkpoint": digest(*(weight.float().cpu().numpy().tobytes() for weight in weights)),
-            "the matrix": digest(reasoner.matrix.fused().tobytes()),
+            "the matrix": digest(reasoner.matrix.fused().tobytes(), repr(reasoner.matrix.words).encode()),
             "the scorer": digest(repr(reasoner.scorer).encode()),
             "device": f"{reasoner.device.type}, {str(weights[0].dtype).removeprefix('torch.')}",
             "methods": [method.name for method in self.methods],
