@@ -32,7 +32,16 @@ for command in (app, imagine, navigate, words, knowledge, fit_matrix, homes, tra
     dar.command()(command)
 dar.command("map")(map_frames)
 bench = typer.Typer(help="Measure it.", no_args_is_help=True)
-for benchmark in (maps, navigation, biases, demonstrations, knowledge_benchmark.knowledge, speed, page):
+for benchmark in (
+    maps,
+    navigation,
+    biases,
+    demonstrations,
+    knowledge_benchmark.knowledge,
+    knowledge_benchmark.words,
+    speed,
+    page,
+):
     bench.command()(benchmark)
 dar.add_typer(figure, name="figure")
 dar.add_typer(bench, name="bench")

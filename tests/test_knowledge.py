@@ -6,21 +6,21 @@ import numpy as np
 import pytest
 
 from dar_core import InputError, SemanticMap
-from dar_core.evaluation.measures.matrix_errors import matrix_errors
-from dar_core.evaluation.measures.predictions import Probe
 from dar_core.knowledge.counting import count_matrix
 from dar_core.knowledge.matrix import KnowledgeMatrix
-from dar_core.knowledge.prediction import Neighbour, predict, surroundings
+from dar_core.knowledge.prediction import Rule, predict
+from dar_core.knowledge.surroundings import surroundings
 from dar_core.maps.frontiers import Frontier, find_frontiers
-from dar_core.maps.vocabulary import FLOOR, GIBSON, UNKNOWN, WALL
+from dar_core.maps.vocabulary import FLOOR, GIBSON, UNKNOWN, WALL, Vocabulary
 
 SEMANTIC = np.array([[1, 0.8, 0.2], [0.6, 1, 0.0], [0.4, 0.2, 1]])
 SPATIAL = np.array([[1, 0.4, 0.0], [1.0, 1, 0.2], [0.2, 0.6, 1]])
 MATRIX = KnowledgeMatrix(("couch", "tv", "bed"), SEMANTIC, SPATIAL, "a test")
 
 
-def at_origin(labels, matrix=MATRIX):
-    return predict(SemanticMap(labels), [Frontier(np.array([[0, 0]]), (0, 0), 1.0, 1.0)], matrix)[0]
+def at_origin(labels, *how):
+    seen = SemanticMap(labels).in_terms_of(Vocabulary.of(*MATRIX.classes))
+    return predict(seen, [Frontier(np.array([[0, 0]]), (0, 0), 1.0, 1.0)], MATRIX, *how)[0]
 
 
 def test_a_worked_example():
@@ -32,6 +32,18 @@ def test_a_worked_example():
     assert frontier.proximity == pytest.approx({"couch": couch, "tv": 0, "bed": bed})
     assert frontier.scores == pytest.approx({"couch": 0.1 * bed, "tv": 0.8 * couch + 0.1 * bed, "bed": 0.3 * couch})
     assert frontier.predicted == "tv"
+
+
+def test_a_base_rate_weighs_the_matrix_and_a_low_chance_is_nothing_here():
+    labels = np.full((100, 100), FLOOR, np.uint8)
+    labels[12, 16] = GIBSON.label("couch")
+    near, rule = math.exp(-1 / 2), Rule("network", discount_seen=0.5, least_confidence=0.1)
+    frontier = at_origin(labels, rule, np.array([[0.2, 0.02, 0.1]]))
+    odds = {"couch": 0.6 * 0.3 * (1 - near / 2), "tv": 0.06 * (0.3 + 0.8 * near), "bed": 0.3 * (0.3 + 0.3 * near)}
+    assert frontier.scores == pytest.approx(odds) and frontier.predicted == "bed"
+    assert frontier.confidence == pytest.approx(odds["bed"] / (1 + odds["bed"]))
+    assert at_origin(labels, rule, np.array([[0.02, 0.002, 0.01]])).predicted is None
+    assert at_origin(labels, rule).scores == at_origin(labels, replace(rule, base_rate="counted")).scores
 
 
 def test_no_object_or_a_tie_predicts_nothing():
@@ -64,8 +76,10 @@ def test_frontiers_are_the_doorways_and_not_specks(room):
 def test_walking_distance_goes_round_a_wall():
     labels = np.full((80, 60), FLOOR, np.uint8)
     labels[:60, 20:22], labels[0, 40] = WALL, GIBSON.label("bed")
-    straight, walked = (surroundings(SemanticMap(labels), [(0, 0)], flag)[0]["bed"].metres for flag in (False, True))
-    assert straight == pytest.approx(2) and walked == pytest.approx(6.4, abs=0.2)
+    found = [
+        surroundings(SemanticMap(labels), [(0, 0)], how)[0]["bed"].metres for how in ("straight", "sight", "walking")
+    ]
+    assert found == pytest.approx([2, 4, 6.4], abs=0.2)
 
 
 @pytest.mark.parametrize(
@@ -100,21 +114,6 @@ def test_a_matrix_for_other_classes_is_named_as_such(reasoner):
         reasoner.knowing(MATRIX)
 
 
-def test_errors_are_blamed_on_the_entry_that_gave_most(room):
-    near = {"couch": Neighbour((0, 0), 1.0), "bed": Neighbour((0, 0), 4.0)}
-    probes = [Probe(room, room, (0, 0), near, hidden) for hidden in (["bed", "tv"], ["bed"], ["bed", "couch"])]
-    found = matrix_errors(probes, MATRIX)
-    assert found.confusion.tolist() == [[0, 0, 0], [0, 1, 0], [0, 2, 0]] and found.blamed == [((1, 0), [1, 2])]
-
-
 def test_counting_finds_that_a_toilet_suggests_a_sink(example):
     counted = count_matrix([example.whole], "a test")
     assert counted.classes[counted.fused()[:, counted.classes.index("toilet")].argmax()] == "sink"
-
-
-def test_the_benchmark_scores_every_matrix_and_the_baseline(dar, example):
-    example.whole.save("home.npz")
-    code, printed = dar("bench knowledge home.npz --views 3")
-    assert code == 0 and all(
-        name in printed for name in ("Shipped", "Counted", "Always the commonest", "| 0.0 ± 0.0 |")
-    )

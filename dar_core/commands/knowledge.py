@@ -38,7 +38,7 @@ def knowledge(
 
     from dar_core.homes.generator import generate_home
     from dar_core.knowledge.counting import count_matrix
-    from dar_core.knowledge.extraction import DEFAULT_CACHE, Extraction
+    from dar_core.knowledge.extraction import Extraction
     from dar_core.knowledge.llm import Llm
     from dar_core.knowledge.matrix import KnowledgeMatrix
     from dar_core.knowledge.questions import Questionnaire
@@ -58,7 +58,7 @@ def knowledge(
     else:
         switches = {"positive": positive, "negative": negative, "semantic": semantic, "spatial": spatial}
         questionnaire = Questionnaire.switched(vocabulary.objects, chain_of_thought, switches, repeats)
-        extraction = Extraction(questionnaire, llm := Llm.at(model, address), cache or DEFAULT_CACHE)
+        extraction = Extraction(questionnaire, llm := Llm.at(model, address), cache)
         total, left = len(questionnaire.questions), len(extraction.unanswered)
         print(f"{left} requests to {llm.address}; {total - left} answers are already kept.", flush=True)
         if dry_run:
@@ -130,10 +130,10 @@ def words(
     start = KnowledgeMatrix.load(matrix) if matrix else default_matrix(vocabulary, checkpoint or Path())
     start, adviser = start.in_terms_of(vocabulary), None
     if (model := model or os.environ.get(MODEL_VARIABLE, "")) or address or again or cache:
-        from dar_core.knowledge.extraction import DEFAULT_CACHE, Answers
+        from dar_core.knowledge.extraction import Answers
         from dar_core.knowledge.llm import Llm
 
-        adviser = Answers(Llm.at(model, address), cache or DEFAULT_CACHE).word
+        adviser = Answers(Llm.at(model, address), cache).word
     lexicon, found = Lexicon(vocabulary, start.words, adviser), []
     if not texts:
         print("\n".join(name if name == of else f"{name}: {of}" for name, of in sorted(lexicon.names.items())))

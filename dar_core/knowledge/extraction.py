@@ -22,8 +22,8 @@ DEFAULT_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "dar-explor
 class Answers:
     """One model's, on disk."""
 
-    def __init__(self, llm: Llm, cache: Path = DEFAULT_CACHE) -> None:
-        self._llm, self._cache = llm, cache.expanduser()
+    def __init__(self, llm: Llm, cache: Path | None = None) -> None:
+        self._llm, self._cache = llm, (cache or DEFAULT_CACHE).expanduser()
 
     def kept(self, question: Asked[Answered]) -> Answered | None:
         try:
@@ -56,7 +56,7 @@ class Answers:
 
 
 class Extraction:
-    def __init__(self, questionnaire: Questionnaire, llm: Llm, cache: Path = DEFAULT_CACHE) -> None:
+    def __init__(self, questionnaire: Questionnaire, llm: Llm, cache: Path | None = None) -> None:
         self._questionnaire, self._model, self._answers = questionnaire, llm.model, Answers(llm, cache)
 
     @property

@@ -14,7 +14,9 @@ from dar_core.reasoning.conditioning import Conditioning
 from dar_core.reasoning.predictors import Prediction
 
 _ELSEWHERE = 0.2 / 60  # pieces in a square metre of home, whatever stands near
-_OPEN_FLOOR, _BESIDE_M = 0.3, 0.3  # things stand on furniture or beside it: floor farther off counts for this much
+# Things are furniture, or lie on it or beside it. On seen ground, other cells count for less.
+_BY_FURNITURE, _OPEN_FLOOR, _BESIDE_M = 0.5, 0.1, 0.3
+_ON_AN_OBJECT, _ON_IT_M = 0.3, 1.0  # for a thing that keeps this far from its clues, or farther
 _CLOSE_M = 2.0
 _LEAST_SPEED = 0.05  # through an imagined wall
 _DEEPEST_M = 0.8  # into furniture that has no class
@@ -95,7 +97,8 @@ class TargetBelief:
             ndimage.distance_transform_edt(mask, seen.cell_m) for mask in (~floor, floor | ~seen.known)
         )
         ground = seen.known & (seen.labels != OUTSIDE) & ((from_floor <= _DEEPEST_M) | (seen.labels != WALL))
-        room = ground * np.where(from_furniture > _BESIDE_M, _OPEN_FLOOR, 1) * seen.cell_m**2
+        room = ground * np.where(floor, np.where(from_furniture > _BESIDE_M, _OPEN_FLOOR, _BY_FURNITURE), 1)
+        room *= seen.cell_m**2
         densities |= self._by_seen(seen.labels, _walkable(seen.labels), seen.cell_m)
         return {clue: field * room for clue, field in {None: _ELSEWHERE, **densities}.items()}
 
@@ -130,7 +133,9 @@ class TargetBelief:
             sources = _with_footing(labels[box] == clue.label, labels[box] == FLOOR)
             metres = travel_times(speed[box], sources, cell_m)[tuple(closest)] + gap
             clues[clue] = np.zeros(labels.shape)
-            clues[clue][box] = score / reach_m2 / (1 + (metres / self.given.sought.word.within_m) ** 4)
+            clues[clue][box] = score / reach_m2 / (1 + (metres / self.given.sought.word.within_m) ** 3)
+            if self.given.sought.word.within_m >= _ON_IT_M:
+                clues[clue][_walkable(labels) & (labels != FLOOR)] *= _ON_AN_OBJECT
         return clues
 
     def _clues(self, seen: bool) -> Iterator[tuple[Clue, float, float]]:

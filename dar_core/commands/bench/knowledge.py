@@ -39,3 +39,25 @@ def knowledge(
     markdown, rows = report(maps, matrices, rule, expecting(reasoner, rule.zone_m), views, seed)
     bench.conditions = {"seed": seed, "views": views, **model.conditions()}
     bench.publish(markdown, rows=rows)
+
+
+def words(
+    homes: Annotated[list[Path], Argument(help="Whole maps that list their things, or folders of them.")],
+    matrix: Annotated[list[Path] | None, Option(help="A matrix with words of its own. Repeat for more.")] = None,
+    out: Annotated[Path, Option(help="The folder for results.")] = Path("runs/words"),
+    layout: Layout = None,
+    overwrite: Restart = False,
+    checkpoint: Checkpoint = None,
+) -> None:
+    """Rank the places to look for things with no class in fully mapped homes, beside a search blind to the word."""
+    from dar_core.evaluation.benchmarks.model import Model
+    from dar_core.evaluation.benchmarks.words import measure, report
+    from dar_core.knowledge.matrix import KnowledgeMatrix
+
+    model = Model.of(checkpoint, None, None, [], layout)
+    bench = Benchmark("words", out, overwrite, [*(matrix or ()), *model_files(checkpoint, None)])
+    maps = {name: model.home(path) for name, path in bench.maps(homes, model.file).items()}
+    bench.outputs()
+    own = {name: model.reasoner().knowing(KnowledgeMatrix.load(path)) for name, path in by_name(matrix or ()).items()}
+    rows = measure(maps, {"Shipped table": model.reasoner(), **own})
+    bench.publish(report(rows), rows=rows)

@@ -5,14 +5,15 @@
 import { labelOf } from "../shared/constants.js";
 import { button, find, make, setOptions } from "../shared/dom.js";
 import { boxOf, distance, extentOf, widened } from "../shared/grid.js";
-import { drawAgent, drawFrontiers, drawGoal, drawGrid, drawNames, drawPath } from "../shared/layers.js";
+import { drawFrontiers, drawGrid, drawNames, drawPath, drawResult } from "../shared/layers.js";
 import { Pane } from "../shared/pane.js";
 import { store } from "../shared/state.js";
-import { onThemeChange, theme } from "../shared/theme.js";
+import { onThemeChange } from "../shared/theme.js";
 import { Viewport } from "../shared/viewport.js";
 import { isRight, placesToLook, workings } from "./workings.js";
 
 const LEAST_PROXIMITY = 0.05; // an object with less gets no line
+const OF_A_WORD = { belief: true, goal: true, path: true };
 const [POINTING_PX, MARGIN_M] = [30, 1.5];
 
 /** @param {Workings} frontier */
@@ -68,17 +69,12 @@ export class Frontiers {
     const [{ seen, truth }, { frontiers, zone }, view] = [this.#sheet, this.#explanation, store.state.knowledgeView];
     const pointed = this.#nearest(view.place);
     if (truth && view.truth) drawGrid(pane, truth, "truth");
+    if (this.#places) return drawResult(pane, { seen, result: this.#places, sample: -1, layers: OF_A_WORD });
     drawGrid(pane, seen, "seen");
     drawNames(pane, seen);
-    if (this.#places) {
-      drawGrid(pane, this.#places.glow, "belief");
-      drawPath(pane, this.#places.path);
-      drawGoal(pane, this.#places.goal);
-      drawAgent(pane, this.#places.position);
-    }
     for (const { name, cell, proximity } of pointed?.neighbours ?? []) {
       if (pointed && proximity > LEAST_PROXIMITY)
-        drawPath(pane, [pointed.position, cell], theme().classes[labelOf(name)], 1 + 4 * proximity);
+        drawPath(pane, [pointed.position, cell], labelOf(name), 1 + 4 * proximity);
     }
     drawFrontiers(pane, frontiers, zone, { pointed, everyZone: false, tag });
   }

@@ -6,6 +6,7 @@
 import { ask } from "../shared/calls.js";
 import { DAR } from "../shared/constants.js";
 import { bindChoice, bindField, bindHistory, fileChooser, find, saveMenu } from "../shared/dom.js";
+import { offerFigures, panelOf } from "../shared/figures.js";
 import { unpack } from "../shared/packing.js";
 import { store } from "../shared/state.js";
 import { Status } from "../shared/status.js";
@@ -93,7 +94,9 @@ export function mount(root) {
     }),
   );
   saveMenu(root, (ending) =>
-    save(status, (signal) => ask("knowledge/save", { matrix: store.state.matrix.fields, ending }, signal)),
+    ending === "figure"
+      ? offerFigures(status, { Map: () => [panelOf(frontiers.pane, "", frontiers.pane.viewport.cellM)] })
+      : save(status, (signal) => ask("knowledge/save", { matrix: store.state.matrix.fields, ending }, signal)),
   );
   keepExplained(root, status, frontiers, showHeatmap);
 }
