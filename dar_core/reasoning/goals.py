@@ -49,7 +49,8 @@ def choose_goal(belief: TargetBelief, sample: Labels, field: DistanceField, fron
         why = f"{has} been seen, about {_WALK} away by a route that is partly imagined."
         if goal := _toward(_through_the_unknown(field, sample), in_view, why):
             return goal
-    options = field.ways_in(frontiers, given.target if given.sought.is_class else FLOOR)
+    needs_room = given.target if given.sought.is_class else FLOOR  # which stands for an ordinary object
+    options = [] if given.label_obstacles else field.ways_in(frontiers, needs_room)
     on_seen_ground = _through_the_places(belief, field) if any(belief.seen) or not options else None
     if not options or (on_seen_ground and np.isin(seen.labels, given.sought.satisfied_by).any()):
         return on_seen_ground or _no_goal(given.target_name, field, frontiers)

@@ -30,8 +30,8 @@ from dar_core.methods import Method
 from dar_core.planning.distance_field import DistanceField
 from dar_core.planning.free_space import OPEN, FreeSpace
 from dar_core.reasoning.conditioning import Conditioning
-from dar_core.reasoning.framing import frame
 from dar_core.reasoning.expectations import with_expectations
+from dar_core.reasoning.framing import frame
 from dar_core.reasoning.goals import choose_goal
 from dar_core.reasoning.guidance import GlobalBias, GuidanceTerm, LocalBias
 from dar_core.reasoning.predictors import Denoised, DiffusionPredictor, MapPredictor, NetworkPredictor, Prediction

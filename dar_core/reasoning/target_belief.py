@@ -58,7 +58,7 @@ class TargetBelief:
     @cached_property
     def on_canvas(self) -> Field:
         """Each unknown cell's chance of holding the target."""
-        if self.given.sought.is_class:
+        if self.given.sought.is_class and not self.given.label_obstacles:
             return self.prediction.belief(self.given.target, self.given.unknown)
         return self._chance(self.amount, self.given.cell_m)
 
@@ -74,6 +74,8 @@ class TargetBelief:
     def unseen(self) -> Clues:
         """On the canvas."""
         given, probs = self.given, self.prediction.probs
+        if given.label_obstacles:  # what is unknown there is the inside of furniture, which counts as seen ground
+            return {None: np.zeros(given.labels.shape)}
         if given.sought.is_class:
             return {clue: field * given.unknown * given.cell_m**2 for clue, field in self._imagined.items()}
         speed = np.where(given.unknown, (1 - probs[..., OUTSIDE] - probs[..., WALL]).clip(_LEAST_SPEED), 1)
@@ -86,17 +88,19 @@ class TargetBelief:
     def seen(self) -> Clues:
         """On the map. There are none where its labels would show the target, as in an episode."""
         given, seen = self.given, self.given.seen
-        if given.sought.label is not None and not (given.sought.is_class and given.unlabelled.any()):
+        if given.sought.label is not None and not (given.sought.is_class and given.label_obstacles):
             return {}
-        imagined = self._imagined if given.unlabelled.any() else {}
+        imagined = self._imagined if given.label_obstacles else {}
         densities = {clue: given.canvas.restore(field, seen.shape, 0.0) for clue, field in imagined.items()}
         if given.sought.is_class:
-            return {clue: field * (seen.labels == WALL) * seen.cell_m**2 for clue, field in densities.items()}
+            return {clue: field * (seen.labels != FLOOR) * seen.cell_m**2 for clue, field in densities.items()}
         floor = seen.labels == FLOOR
         from_floor, from_furniture = (
             ndimage.distance_transform_edt(mask, seen.cell_m) for mask in (~floor, floor | ~seen.known)
         )
-        ground = seen.known & (seen.labels != OUTSIDE) & ((from_floor <= _DEEPEST_M) | (seen.labels != WALL))
+        ground = _walkable(seen.labels) | ((seen.labels == WALL) & (from_floor <= _DEEPEST_M))
+        if given.label_obstacles:
+            ground |= given.canvas.restore(self.prediction.probs[..., OUTSIDE] < 0.5, seen.shape, False)
         room = ground * np.where(floor, np.where(from_furniture > _BESIDE_M, _OPEN_FLOOR, _BY_FURNITURE), 1)
         room *= seen.cell_m**2
         densities |= self._by_seen(seen.labels, _walkable(seen.labels), seen.cell_m)

@@ -80,7 +80,7 @@ def _at_frontiers(probes: Probes, matrices: Matrices, rule: Rule, homes: list[st
 def _in_patches(probes: Probes, matrices: Matrices, homes: list[str]) -> list[tuple[str, ...]]:
     def row(name: str, said: Answers | int, recalls: list[float]) -> tuple[str, ...]:
         right = ratio(_by_view(probes, probes.right(said) & probes.hides), _by_view(probes, probes.hides), homes)
-        return name, right.text(1, 100), estimate(recalls, homes).text(1, 100)
+        return name, right.text(1, 100), estimate(recalls, homes).text(1, 100) if recalls else "n/a"
 
     rules, usual = {"": PAPER, ", diagonal kept": replace(PAPER, zero_diagonal=False)}, probes.commonest
     rows = [
@@ -90,7 +90,7 @@ def _in_patches(probes: Probes, matrices: Matrices, homes: list[str]) -> list[tu
     ]
     return [
         *rows,
-        (*row(f"Always the commonest ({probes.views[0].home.vocabulary.objects[usual]})", usual, [])[:2], "n/a"),
+        row(f"Always the commonest ({probes.views[0].home.vocabulary.objects[usual]})", usual, []),
         row("No prediction", NOTHING, [class_recall(view, None) for view in probes.views]),
     ]
 
