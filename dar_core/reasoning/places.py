@@ -12,7 +12,7 @@ from dar_core.planning.distance_field import DistanceField
 from dar_core.planning.marching import travel_times
 
 _MOST_PLACES, _LEAST_SHARE = 6, 0.05  # of what the places so far hold
-_SIGHT_M = 1.5  # a place takes in what is within this walk of where one stands
+_SIGHT_M = 2.0  # a place takes in what is within this walk of where one stands
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def rank_places(field: DistanceField, amounts: dict[str, Field], total: float) -
     places: list[Place] = []
     while len(places) < _MOST_PLACES:
         there = left.sum(axis=0)
-        around = ndimage.gaussian_filter(there, _SIGHT_M / 3 / seen.cell_m, mode="constant", truncate=2)
+        around = ndimage.gaussian_filter(there, _SIGHT_M / 4 / seen.cell_m, mode="constant", truncate=2)
         cell = as_cell(np.array(np.unravel_index((around * (there > 0)).argmax(), there.shape)))
         sight = _within_sight(reached, cell, seen.cell_m)
         parts = left[:, sight].sum(axis=1)

@@ -14,8 +14,8 @@ from dar_core.reasoning.conditioning import Conditioning
 from dar_core.reasoning.predictors import Prediction
 
 _ELSEWHERE = 0.2 / 60  # pieces in a square metre of home, whatever stands near
-# Things are furniture, or lie on it or beside it. On seen ground, other cells count for less.
-_BY_FURNITURE, _OPEN_FLOOR, _BESIDE_M = 0.5, 0.1, 0.3
+# Things are furniture, or lie on it or beside it. These weigh seen ground, whose mean stays near 1.
+_FURNITURE, _BY_FURNITURE, _OPEN_FLOOR, _BESIDE_M = 2.5, 1.25, 0.25, 0.3
 _ON_AN_OBJECT, _ON_IT_M = 0.3, 1.0  # for a thing that keeps this far from its clues, or farther
 _CLOSE_M = 2.0
 _LEAST_SPEED = 0.05  # through an imagined wall
@@ -101,7 +101,7 @@ class TargetBelief:
         ground = _walkable(seen.labels) | ((seen.labels == WALL) & (from_floor <= _DEEPEST_M))
         if given.label_obstacles:
             ground |= given.canvas.restore(self.prediction.probs[..., OUTSIDE] < 0.5, seen.shape, False)
-        room = ground * np.where(floor, np.where(from_furniture > _BESIDE_M, _OPEN_FLOOR, _BY_FURNITURE), 1)
+        room = ground * np.where(floor, np.where(from_furniture > _BESIDE_M, _OPEN_FLOOR, _BY_FURNITURE), _FURNITURE)
         room *= seen.cell_m**2
         densities |= self._by_seen(seen.labels, _walkable(seen.labels), seen.cell_m)
         return {clue: field * room for clue, field in {None: _ELSEWHERE, **densities}.items()}

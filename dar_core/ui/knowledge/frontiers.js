@@ -48,12 +48,12 @@ export class Frontiers {
     this.#refresh();
   }
 
-  /** @param {Cell | null} place @returns {Workings | undefined} */
+  /** With no place, the surest. @param {Cell | null} place @returns {Workings | undefined} */
   #nearest(place) {
     const { frontiers } = this.#explanation;
-    return (
-      place ? frontiers.toSorted((a, b) => distance(a.position, place) - distance(b.position, place)) : frontiers
-    )[0];
+    /** @param {Workings} each */
+    const order = (each) => (place ? distance(each.position, place) : -each.confidence);
+    return frontiers.toSorted((a, b) => order(a) - order(b))[0];
   }
 
   /** @param {Cell} cell */
@@ -90,7 +90,8 @@ export class Frontiers {
     const onWords = page === "words";
     this.picker.hidden = onWords;
     find(this.root, "h2").textContent = onWords ? "Where to look" : "Frontiers";
-    for (const each of this.root.querySelectorAll(".dar-rule, .dar-caption")) each.toggleAttribute("hidden", onWords);
+    for (const each of this.root.querySelectorAll("footer:has(.dar-rule), .dar-caption"))
+      each.toggleAttribute("hidden", onWords);
     const forWord = this.#places ? placesToLook(this.#places) : [make("p", {}, "Score the word to see where to look.")];
     const parts = onWords
       ? forWord

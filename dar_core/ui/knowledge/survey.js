@@ -84,7 +84,7 @@ export function mountSurvey(root, status) {
     plot.show(survey.figure);
     note(root, [...(survey.change ? changeNote(survey.change, borrow) : []), survey.text], "done");
     find(root, "table", "[data-accuracy]").replaceChildren(
-      row("th", "Right", "Hiding one", "All"),
+      row("th", "Right at frontiers", "With an object", "All"),
       ...survey.accuracy.map(({ name, hiding, all }) => row("td", name, percent(hiding), percent(all))),
     );
     const edits = survey.edits.length ? survey.edits.map(suggestion) : ["No single edit would put more right."];
