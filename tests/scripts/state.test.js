@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { beforeEach, test } from "node:test";
-import { adopt, edit, matrixHistory, scoreOf, withScore } from "../../dar_core/ui/knowledge/matrix.js";
+import { adopt, scoreOf, withScore } from "../../dar_core/ui/knowledge/matrix.js";
 import { events, Refusal } from "../../dar_core/ui/shared/calls.js";
 import {
   blankSheet,
@@ -14,6 +14,7 @@ import {
 } from "../../dar_core/ui/shared/state.js";
 import { Store } from "../../dar_core/ui/shared/store.js";
 import { follow } from "../../dar_core/ui/shared/tasks.js";
+import { editMatrix, matrixHistory } from "../../dar_core/ui/shared/words.js";
 
 const aMoment = () => new Promise((resolve) => setTimeout(resolve));
 beforeEach(() => store.set(firstState()));
@@ -60,8 +61,8 @@ test("a result names the inputs that have changed since", () => {
 
 test("typing one score is one edit, and a namesake does not replace a shelved matrix", () => {
   const { fields } = store.state.matrix;
-  const entry = { relation: "fused", row: 2, column: 1, zeroed: true };
-  for (const score of [0.1, 0.125]) edit("entry", withScore(store.state.matrix.fields, entry, score));
+  const entry = { relation: "fused", row: 2, column: 1 };
+  for (const score of [0.1, 0.125]) editMatrix("entry", withScore(store.state.matrix.fields, entry, score));
   const edited = store.state.matrix.fields;
   assert.deepEqual(
     [scoreOf(edited, entry), scoreOf(edited, { ...entry, row: 1 }), edited.source],
