@@ -10,9 +10,11 @@ import numpy as np
 import plotly.graph_objects as go
 import shapely
 
+from dar_core.drawing.walls import thin_walls
 from dar_core.errors import InputError
 from dar_core.homes.belongings import COUNTER_M
-from dar_core.maps.grid import grow, shrink
+from dar_core.maps.canvas import wall_angle
+from dar_core.maps.grid import grow
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FLOOR, OUTSIDE, WALL
 from dar_core.worlds.meshes import mesh_of
@@ -23,7 +25,6 @@ from dar_core.worlds.solids import Solids
 _WALL_M, _SLAB_M = 1.0, 0.06
 _FLOORS, _WALLS = (rgb("#d9b98f"), rgb("#c9c3ea")), (rgb("#efe9de"), rgb("#9d94dc"))  # seen, and imagined
 _CUT = rgb("#565c6b")  # the top of a seen wall
-_THICK_M = 0.3  # a map does not tell walls from plain furniture, so what is thicker than this is shown as furniture
 _OPACITY = {"floor": 0.55, "wall": 0.25}  # of what is imagined
 _OBJECT_OPACITY = 0.5
 _SPECK = 0.12  # an imagined object with less than this share of its class's usual area is left out
@@ -38,7 +39,7 @@ def dollhouse(seen: SemanticMap, completed: SemanticMap) -> go.Figure:
     known, cell_m, solids = seen.aligned_with(home).known, home.cell_m, Solids.of(home)
     pieces: dict[tuple[str, bool], list[Part]] = defaultdict(list)
     walls = (home.labels == WALL) & (known | grow(inside, home.cells(0.15)))
-    blocks = grow(shrink(walls & known, reach := home.cells(_THICK_M / 2)), reach)
+    blocks = walls & known & ~thin_walls(walls & known, ~known | (home.labels == OUTSIDE), cell_m, wall_angle(home))
     for imagined, cells in ((False, known), (True, ~known)):
         floor, wall = (outline_of(mask & cells, cell_m).simplify(0.72 * cell_m) for mask in (inside, walls & ~blocks))
         pieces["floor", imagined].append(Part(floor, -_SLAB_M, 0, _FLOORS[imagined]))

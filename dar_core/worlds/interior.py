@@ -31,7 +31,7 @@ _FLOORS = {
     Room.OTHER: ("#bdb9b0", 0.45, 0.45),
 }
 _DOOR_M, _FRAME_M = 2.05, 0.07
-_DOORWAY_M, _THICKEST_M = (0.55, 1.3), 0.4
+_DOORWAY_M, _THICKEST_M = (0.55, 1.7), 0.4
 _WINDOW_M, _SILL_M = 1.3, 1.0
 _STEP_M = 0.32
 _SHADOW_ZOOM = 3

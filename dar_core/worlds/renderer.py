@@ -79,6 +79,7 @@ class _Raster:
 
     def __init__(self, parts: Sequence[Part], size: tuple[int, int], far_m: float) -> None:
         self.starts, self.ends, self._part = edges_of([part.outline for part in parts])
+        self._walls = int(np.count_nonzero(self._part == 0))
         self.low, self.high = np.array([(part.low_m, part.high_m) for part in parts]).T - Camera.height_m
         # A surface is the face over an edge or, after all of those, a part's top or underside.
         self.part_of_surface = np.append(self._part, np.arange(len(parts)))
@@ -90,15 +91,14 @@ class _Raster:
 
     def __call__(self, pose: Pose) -> tuple[Field, Indices]:
         height = len(self.rise)
-        edge, column, depth, entering = self._crossings(pose)
-        part = self._part[edge]
+        edge, column, depth, _ = self._crossings(pose, slice(0, self._walls), np.full(len(self.swing), self._far_m))
         walls = np.full(len(self.swing), _pixel(np.array(1 / self._far_m), _FAR))
-        is_wall = (part == 0) & entering
-        np.maximum.at(walls, column[is_wall], _pixel(1 / depth[is_wall], edge[is_wall] + _FIRST_SURFACE))
+        np.maximum.at(walls, column, _pixel(1 / depth, edge + _FIRST_SURFACE))
         image = np.maximum(walls[:, None], self._level)
         reach = _depth(walls, float) + 0.001
 
-        shown = np.flatnonzero((part > 0) & (depth < reach[column]))
+        edge, column, depth, entering = self._crossings(pose, slice(self._walls, None), reach)
+        part, shown = self._part[edge], np.flatnonzero(depth < reach[column])
         shown = shown[np.argsort((part[shown] * len(walls) + column[shown]) * (self._far_m + 1) + depth[shown])]
         edge, column, depth, entering, part = edge[shown], column[shown], depth[shown], entering[shown], part[shown]
         # A lid runs from each entry to the next crossing. An exit with no entry is of a part that is over the camera.
@@ -123,12 +123,12 @@ class _Raster:
             np.maximum.at(image.ravel(), _ranges(start[filled], counts), values)
         return _depth(image, np.float32), image & (1 << _SURFACE_BITS) - 1
 
-    def _crossings(self, pose: Pose) -> tuple[Indices, Indices, Field, NDArray[np.bool_]]:
-        """Each edge that each column's ray crosses, at what depth, and whether into its part."""
+    def _crossings(self, pose: Pose, edges: slice, reach: Field) -> tuple[Indices, Indices, Field, NDArray[np.bool_]]:
+        """Each of the edges that each column's ray may cross within its reach, at what depth, and whether inward."""
         axes = np.array([pose.ahead, pose.right])
-        (z0, x0), (z1, x1) = (axes @ (points - pose.point).T for points in (self.starts, self.ends))
-        edge = np.flatnonzero((np.maximum(z0, z1) > _NEAR_M) & (np.minimum(z0, z1) < self._far_m))
-        z0, x0, z1, x1 = z0[edge], x0[edge], z1[edge], x1[edge]
+        (z0, x0), (z1, x1) = (axes @ (points[edges] - pose.point).T for points in (self.starts, self.ends))
+        edge = np.flatnonzero((np.maximum(z0, z1) > _NEAR_M) & (np.minimum(z0, z1) < reach.max()))
+        z0, x0, z1, x1, edge = z0[edge], x0[edge], z1[edge], x1[edge], edge + edges.start
         dz, dx = z1 - z0, x1 - x0
         cross = z0 * dx - x0 * dz
         at_near = x0 + dx * (_NEAR_M - z0) / np.where(dz == 0, 1, dz)
@@ -136,8 +136,11 @@ class _Raster:
             _before(np.where(z < _NEAR_M, at_near, x) / z.clip(_NEAR_M), self.swing) for z, x in ((z0, x0), (z1, x1))
         )
         entering = cross > 0
-        counts = np.abs(one - other) * (entering | (self._lid[self._part[edge]] != 0))
-        which, column = np.arange(len(edge)).repeat(counts), _ranges(np.minimum(one, other), counts)
+        first, stop = np.minimum(one, other), np.maximum(one, other)
+        up_to, on_from = np.maximum.accumulate(reach), np.maximum.accumulate(reach[::-1])[::-1]
+        in_reach = np.minimum(z0, z1) < np.minimum(up_to[stop - 1], on_from.take(first, mode="clip"))
+        counts = (stop - first) * (in_reach & (entering | (self._lid[self._part[edge]] != 0)))
+        which, column = np.arange(len(edge)).repeat(counts), _ranges(first, counts)
         depth = cross[which] / (dx[which] - self.swing[column] * dz[which])
         return edge[which], column, depth.clip(_NEAR_M), entering[which]
 

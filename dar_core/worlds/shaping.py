@@ -21,7 +21,7 @@ _FACE_M = 0.07  # trim on a front follows the footprint this far back
 
 
 @dataclass
-class Shape:
+class Shape3D:
     """In metres, x runs from 0 to `w` across the object, y from 0 at its back to `d`, and z up from its base.
 
     Whatever is added is cut to the `footprint`, so a shape never stands on cells that the map calls floor. One that
@@ -93,7 +93,7 @@ class Shape:
 
     def dial(self, x: float, z: float, radius: float, colour: str, layer: int = 1) -> None:
         """A round piece of trim on the front."""
-        for angle in np.linspace(0.2, math.pi / 2 - 0.2, 6):
+        for angle in np.linspace(0.12, math.pi / 2 - 0.12, 14):
             wide, high = 2 * radius * math.cos(angle), 2 * radius * math.sin(angle)
             self.front(about(x, wide), about(z, high), colour, layer)
 

@@ -15,7 +15,7 @@ from dar_core.homes.belongings import COUNTER_M, rests_on_top
 from dar_core.homes.plan import Room
 from dar_core.homes.things import thing_cells
 from dar_core.maps.canvas import wall_angle
-from dar_core.maps.grid import Cells, Labels, Mask, cells_of, grow
+from dar_core.maps.grid import Cells, Mask, cells_of, grow, shrink
 from dar_core.maps.objects import FittedObject, fit_objects
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.things import PlacedThing
@@ -23,13 +23,14 @@ from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, WALL
 from dar_core.worlds import shapes
 from dar_core.worlds.interior import Interior
 from dar_core.worlds.parts import CEILING_M, Part, footprint_of
-from dar_core.worlds.shaping import Shape
+from dar_core.worlds.shaping import Shape3D
 
 _TALL_M, _LOWEST_M = 2.0, 0.25  # of furniture that blocks the view; of any that stands on the floor
 _SMALL_M = {"cup": 0.11, "bottle": 0.3, "vase": 0.3, "clock": 0.24, "cushion": 0.28}  # how tall each is by itself
 _HIGHEST_SURFACE_M = 0.87
 _SUPPORTED = 0.2  # an object stands on furniture that makes up this share of the cells round it
 _MOST_PIECES, _MOST_CORNERS = 1500, 60_000
+_UNITS_M, _UNITS_DEPTH_M = (1.45, 0.7), 0.3  # wall units' base and height
 _SEAT_M, _STAND_M = 0.45, 0.48
 _CRUMB_M, _PLINTH_M = 0.12, 0.3  # plain furniture that is thinner than the first is only a low plinth
 
@@ -39,7 +40,7 @@ class Solid:
     """One object, thing or piece of plain furniture. Its label is WALL unless the map has a class for it."""
 
     name: str
-    shape: Shape  # still without parts
+    shape: Shape3D  # still without parts
 
     @property
     def box(self) -> FittedObject:
@@ -72,6 +73,7 @@ class Solids:
 
     @classmethod
     def of(cls, home: SemanticMap) -> "Solids":
+        building_s(home)
         builder = _Builder(home)
         return cls(home, builder.walls, builder.build())
 
@@ -80,19 +82,36 @@ class Solids:
         return Interior(self.home, self.walls, [part for each in self.objects for part in each.parts])
 
 
+def building_s(home: SemanticMap) -> float:
+    """About how long one core takes to build and paint a map. Noise would take minutes, and is refused."""
+    labels = np.where(_walls(home), 0, home.labels)
+    corners = np.count_nonzero(np.diff(np.diff(labels.astype(np.int16), axis=0), axis=1))
+    pieces = sum(ndimage.label(labels == each)[1] for each in np.unique(labels[labels >= WALL]))
+    if corners > _MOST_CORNERS or pieces > _MOST_PIECES:
+        raise InputError(
+            f"This map is too ragged to build in 3-D. The limit is {_MOST_PIECES:,} pieces of furniture "
+            f"and {_MOST_CORNERS:,} corners."
+        )
+    return float(corners / 5000 + (pieces + len(home.things)) / 300 + labels.size / 2e6)
+
+
+def _walls(home: SemanticMap) -> Mask:
+    indoors = ~home.blocks_view if home.rooms is None else ~home.blocks_view | (home.rooms > 0)
+    furnished = home.known & (home.labels >= FIRST_OBJECT)
+    return np.asarray(~(furnished | (home.labels == FLOOR) | ((home.labels == WALL) & indoors)))
+
+
 class _Builder:
     """Builds from the floor up: what stands on it, then what rests on that, and what hangs."""
 
     def __init__(self, home: SemanticMap) -> None:
         self._home, self._angle, vocabulary = home, wall_angle(home), home.vocabulary
-        indoors = ~home.blocks_view if home.rooms is None else ~home.blocks_view | (home.rooms > 0)
-        furnished = home.known & (home.labels >= FIRST_OBJECT)
-        self.walls = ~(furnished | (home.labels == FLOOR) | ((home.labels == WALL) & indoors))
-        _check_simple(np.where(self.walls, 0, home.labels))
+        self.walls = _walls(home)
         # The map without what rests or hangs: those cells are given to whatever is under them.
         self._ground = replace(home, labels=home.labels.copy(), opaque=home.blocks_view.copy())
         self._resting = [label for label in range(len(vocabulary)) if rests_on_top(home, label)]
         self._given = {vocabulary.find(thing.name) for thing in home.things} & {*map(vocabulary.find, home.objects)}
+        self._fittings = [label for name in ("oven", "sink") if (label := vocabulary.find(name))]
         self._renamed: dict[int, int] = {}  # classes whose objects go under another label
         self._solids: list[Solid] = []
 
@@ -108,6 +127,7 @@ class _Builder:
                 plain &= ~own
                 self._add_thing(thing, cells_of(own))
         self._add_plain(plain)
+        self._add_wall_units()
         for box in self._fitted(resting=False):
             self._add_object(box)
         for box, supported in resting:
@@ -175,7 +195,7 @@ class _Builder:
 
     def _add_plain(self, plain: Mask) -> None:
         home = self._ground
-        fittings = grow(np.isin(home.labels, [home.vocabulary.find(name) or -1 for name in ("oven", "sink")]))
+        fittings = grow(np.isin(home.labels, self._fittings))
         for tall in (True, False):
             for cells in _pieces(plain & (home.blocks_view == tall)):
                 box, room = self._fit(cells, WALL), home.rooms is not None and home.rooms[tuple(cells[0])]
@@ -190,6 +210,14 @@ class _Builder:
                     self._add("coffee table", box, 0, _STAND_M)
                 else:
                     self._add("cabinet", box, 0, COUNTER_M)
+
+    def _add_wall_units(self) -> None:
+        """Over a kitchen's counters. They hang above all that a robot could meet."""
+        home, depth = self._ground, self._home.cells(_UNITS_DEPTH_M)
+        if home.rooms is not None:
+            under = (home.rooms == Room.KITCHEN) & ~home.blocks_view & np.isin(home.labels, (WALL, *self._fittings))
+            for cells in _pieces(grow(shrink(under & grow(self.walls, depth), 2), 2) & under):
+                self._add("wall units", self._fit(cells, WALL), *_UNITS_M)
 
     def _add_object(self, box: FittedObject) -> None:
         vocabulary, tucked = self._home.vocabulary, None
@@ -266,21 +294,8 @@ class _Builder:
     ) -> None:
         box, cell_m = replace(box, label=self._renamed.get(box.label, box.label)), self._home.cell_m
         footprint = footprint_of(box.cells, cell_m)
-        shape = Shape(box, cell_m, footprint | tucked if tucked else footprint, base_m, height_m, tucked)
+        shape = Shape3D(box, cell_m, footprint | tucked if tucked else footprint, base_m, height_m, tucked)
         self._solids.append(Solid(name, shape))
-
-
-def _check_simple(labels: Labels) -> None:
-    """Noise would take minutes to build."""
-    corners = np.count_nonzero(np.diff(np.diff(labels.astype(np.int16), axis=0), axis=1))
-    if (
-        corners > _MOST_CORNERS
-        or sum(ndimage.label(labels == each)[1] for each in np.unique(labels[labels >= WALL])) > _MOST_PIECES
-    ):
-        raise InputError(
-            f"This map is too ragged to build in 3-D. The limit is {_MOST_PIECES:,} pieces of furniture "
-            f"and {_MOST_CORNERS:,} corners."
-        )
 
 
 def _turned(box: FittedObject, quarters: int) -> FittedObject:

@@ -14,7 +14,7 @@ from trimesh.visual.material import PBRMaterial
 from dar_core.errors import InputError
 from dar_core.maps.grid import Field
 from dar_core.maps.vocabulary import Vocabulary, spelling
-from dar_core.worlds.shaping import Shape
+from dar_core.worlds.shaping import Shape3D
 
 SUFFIXES = (".glb", ".gltf", ".obj", ".ply")
 _SUN = np.array([0.45, 0.75, 0.5]) / math.hypot(0.45, 0.75, 0.5)
@@ -66,7 +66,7 @@ class Models:
         """The names that nothing so far has been furnished by."""
         return [name for name in self._files if name not in self._loaded]
 
-    def furnish(self, name: str, shape: Shape, height_m: float) -> list[trimesh.Trimesh]:
+    def furnish(self, name: str, shape: Shape3D, height_m: float) -> list[trimesh.Trimesh]:
         """One of the name's models, in the shape's box; or nothing, if it has none. An L-shaped couch takes two."""
         if (label := self._names.find(name)) is None:
             return []
