@@ -141,7 +141,9 @@ def compare(
     run: Runs = None,
     seed: Seed = 0,
     seeds: Annotated[int, Option(min=1, max=16, help="With more than one, each run is a row of seeds.")] = 1,
-    noise: Annotated[str | None, Option(metavar="CLASS", help="Also show this class's initial noise.")] = None,
+    noise: Annotated[
+        str | None, Option(metavar="CLASS", help="Also show where this class's initial noise is biased.")
+    ] = None,
     columns: Columns = None,
     layers: Layers = "target",
     look: Look = LookName.plan,
@@ -156,7 +158,7 @@ def compare(
     overwrite: Overwrite = False,
 ) -> None:
     """Runs side by side, from the same seeds. By default: no bias, global, local and both."""
-    from dar_core.drawing.panels import checked_layers, result_panel, with_noise
+    from dar_core.drawing.panels import bias_panel, checked_layers, result_panel
 
     sheet, shown = _Sheet(out, look, legend, caption, overwrite, checkpoint), checked_layers(layers)
     seen, runs = sheet.read(map_file, floor, cell_m, layout), _runs(run or _BIASES, seed)
@@ -166,11 +168,9 @@ def compare(
         for settings in (replace(first, seed=first.seed + more) for more in range(seeds)):
             title = f"{name}, seed {settings.seed}" if seeds > 1 else name
             padded, _ = reasoner.padded(seen, settings)
+            result = reasoner.reason(padded, target, settings=settings)
             if noise:
-                cause, result = with_noise(reasoner.stream(padded, target, settings=settings), label)
-                causes.append(replace(cause, title=f"{title}: the noise of {noise}"))
-            else:
-                result = reasoner.reason(padded, target, settings=settings)
+                causes.append(bias_panel(reasoner, result, label, f"{title}: the noise of {noise}"))
             panels.append(result_panel(result, title, shown))
     sheet.write(causes + panels, columns or (seeds if seeds > 1 else len(runs) if noise else None))
 
@@ -234,12 +234,12 @@ def stages(
 ) -> None:
     """The method from end to end: crop, rescale, pad, predict at the frontiers, bias, denoise, and choose a goal."""
     from dar_core.drawing.panels import (
+        bias_panel,
         checked_layers,
         frontier_items,
         map_panel,
         result_panel,
         stage_panels,
-        with_noise,
     )
 
     sheet, shown = _Sheet(out, look, legend, caption, overwrite, checkpoint), checked_layers(layers)
@@ -247,11 +247,11 @@ def stages(
     reasoner = sheet.reasoner(8, matrix, device)
     padded, _ = reasoner.padded(seen, settings)
     leading = reasoner.target(target).leading
-    noise, result = with_noise(reasoner.stream(padded, target, settings=settings), leading)
+    result = reasoner.reason(padded, target, settings=settings)
     frontiers = map_panel(padded, "Predictions at the frontiers", ())
     later = [
         replace(frontiers, items=[*frontiers.items, *frontier_items(result)]),
-        replace(noise, title=f"Biased noise of {reasoner.vocabulary.classes[leading]}"),
+        bias_panel(reasoner, result, leading, f"Bias in the noise of {reasoner.vocabulary.classes[leading]}"),
         result_panel(result, "Denoised", ()),
         result_panel(result, "Long-term goal", shown),
     ]
@@ -294,7 +294,9 @@ def masked(
         given, bounds = map_panel(patches, "Masked input"), (top - spare, left - spare, bottom + spare, right + spare)
         made = Home(samples[0], "imagined", placed(truth.origin), patches.labels)
         row = given, replace(given, title="Result", items=[made]), map_panel(truth, "Truth")
-        panels += [replace(panel, bounds=bounds, cut_out=True, title=panel.title * (whole is wholes[0])) for panel in row]
+        panels += [
+            replace(panel, bounds=bounds, cut_out=True, title=panel.title * (whole is wholes[0])) for panel in row
+        ]
     sheet.write(panels, 3)
 
 

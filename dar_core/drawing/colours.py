@@ -43,6 +43,7 @@ ROLES = {
     "block": Role("light", "line", 0.8),
     "wall": Role("fill", "line", 0.5),
     "body": Role("fill", "line", 1),
+    "piece": Role("fill", "line", 0.45),
     "detail": Role("light", "line", 0.7),
     "line": Role(None, "line", 0.7),
     "solid": Role("line", None, 0),

@@ -13,7 +13,7 @@ from dar_core.drawing.colours import LAYERS, Look
 from dar_core.drawing.items import Home, Line, Panel, Pin, through
 from dar_core.drawing.painter import Painter, text_width
 from dar_core.maps.grid import Field, Mask, cells_of, touching
-from dar_core.maps.vocabulary import FLOOR, OUTSIDE, UNKNOWN, Vocabulary
+from dar_core.maps.vocabulary import OUTSIDE, UNKNOWN, WALL, Vocabulary
 
 WIDTH = 7 * 72  # points: the two columns of a journal's page
 _NARROWEST, _TALLEST = 4 * 72, 5 * 72  # a page, and a panel
@@ -123,9 +123,13 @@ def _views(panels: Sequence[Panel]) -> list[Field]:
 
 
 def _ground(panel: Panel) -> str:
-    """Beyond a whole home lies the outside."""
-    grids = (home.grid for home in _homes(panel) if home.table != "noisy" and UNKNOWN not in home.grid)
-    return "paper" if any(FLOOR not in grid[[0, -1]] and FLOOR not in grid[:, [0, -1]] for grid in grids) else "unknown"
+    """Beyond a home that is closed, and has the outside round it, all is outside."""
+    for home in _homes(panel):
+        unknown = np.pad(home.grid == UNKNOWN, 1, constant_values=True)
+        rim = home.grid[(touching(unknown) & ~unknown)[1:-1, 1:-1]]
+        if (OUTSIDE in rim or UNKNOWN not in home.grid) and np.isin(rim, (OUTSIDE, WALL)).all():
+            return "paper"
+    return "unknown"
 
 
 def _shows_unknown(panel: Panel, view: Field) -> bool:

@@ -175,7 +175,9 @@ class Painter:
             self._add(LineCollection(list(steps), colors=colours, lw=line.width * self.pixel + 0.1, capstyle="round"))
         if line.arrow:
             turn = math.atan2(*(at[-2] - at[-1]))
-            barbs = at[-1] + 8 * self.pixel * np.array([(math.sin(turn + by), math.cos(turn + by)) for by in (-0.5, 0.5)])
+            barbs = at[-1] + 8 * self.pixel * np.array(
+                [(math.sin(turn + by), math.cos(turn + by)) for by in (-0.5, 0.5)]
+            )
             self._outlined(paths.line(barbs[0], at[-1], barbs[1]), line.colour, line.width)
         if line.tag:
             rows, cols = np.transpose(line.points)

@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Callable, Collection, Iterable
+from contextlib import closing
 from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, cast
@@ -21,12 +22,14 @@ from dar_core.maps.vocabulary import UNKNOWN
 from dar_core.reasoning.disagreement import disagreement
 
 if TYPE_CHECKING:
+    from dar_core.reasoning.reasoner import Reasoner
     from dar_core.reasoning.result import Denoising, Result
+    from dar_core.reasoning.settings import Settings
 
 LAYERS = ("belief", "disagreement", "target", "frontiers", "path", "agent", "goal", "trail", "shortest", "truth")
 DEFAULT_LAYERS = tuple(name for name in LAYERS if name not in ("disagreement", "frontiers"))
 _LEAST_RINGED_M2 = 0.02
-_NOISE_BLUR = 4  # canvas cells: a shift of a tenth of the noise shows only after averaging
+_STRONGEST = 60  # the level, from 128, at which the largest shift of the noise is drawn
 _CROP = "#2563eb"
 
 
@@ -103,14 +106,19 @@ def frontier_items(result: "Result", only: str | None = None) -> list[Item]:
     return lines + tags
 
 
-def with_noise(records: Iterable["Denoising | Result"], label: int) -> tuple[Panel, "Result"]:
-    """From `Reasoner.stream`: one class's initial noise, averaged so that a bias shows; and the result."""
-    (first, *_), result = _kept(records, lambda step: step.index == 0)
-    seen = result.seen
-    levels = 128 + 300 * ndimage.gaussian_filter(first.channel(label), _NOISE_BLUR)
-    noise = Heat("noise", levels.clip(0, 255).astype(np.uint8), _to_sheet(first.canvas, seen))
+def bias_panel(reasoner: "Reasoner", result: "Result", label: int, title: str = "") -> Panel:
+    """Where a run's biases raised or lowered one class's initial noise. It takes two network calls for each sample."""
+
+    def first(settings: "Settings") -> "Denoising":
+        with closing(reasoner.stream(result.seen, result.target, settings=reasoner.effective(settings))) as records:
+            return _kept([next(records), result], lambda step: True)[0][0]
+
+    seen, biased = result.seen, first(result.settings)
+    shift = biased.channel(label) - first(replace(result.settings, global_bias=0, local_bias=0)).channel(label)
+    levels = 128 + _STRONGEST * shift / max(np.abs(shift).max(), 1e-6)
+    noise = Heat("noise", levels.astype(np.uint8), _to_sheet(biased.canvas, seen))
     zones = frontier_items(result, seen.vocabulary.classes[label]) if result.settings.local_bias else []
-    return Panel("", seen.cell_m, [noise, Home(seen.labels, "seen", placed(seen.origin)), *zones]), result
+    return Panel(title, seen.cell_m, [noise, Home(seen.labels, "seen", placed(seen.origin)), *zones])
 
 
 def _kept(

@@ -50,7 +50,7 @@ def _indoors(home: SemanticMap) -> list[Shape]:
     labels, angle = home.labels, wall_angle(home)
     wall, furnished = labels == WALL, home.known & (labels >= FIRST_OBJECT)
     if _count_pieces(labels, furnished) + home.area_m2(furnished.sum()) > _MOST_FURNITURE:
-        things, plain = [], [Shape("body", int(n), trace(labels == n)) for n in np.unique(labels[furnished])]
+        things, plain = [], [Shape("piece", int(n), trace(labels == n)) for n in np.unique(labels[furnished])]
     else:
         things, plain = sorted(fit_objects(home, angle), key=lambda thing: -len(thing.cells)), []
     solid, above, below = wall.copy(), list[Shape](), list[Shape]()
@@ -93,12 +93,12 @@ def _furniture(thing: FittedObject, home: SemanticMap) -> tuple[list[Shape], boo
     built_in = bool((around == WALL).sum() > _BUILT_IN * len(around))
     least = typical.area_m2 * (_LEAST_SHARE_CUT if UNKNOWN in around else _LEAST_SHARE)
     if thing.fill < _LEAST_FILL or home.area_m2(len(thing.cells)) < least or len(thing.cells) < 4:
-        return [Shape("body", thing.label, trace_cells(thing.cells))], built_in
+        return [Shape("piece", thing.label, trace_cells(thing.cells))], built_in
     beyond = np.zeros(own.shape)
     beyond[own] = thing.beyond(cells_of(own) + corner + 0.5)
     far = beyond > _SPUR_M / home.cell_m
     spurs = cells_of(ndimage.binary_propagation(far, mask=beyond > 0)) + corner if far.any() else None
-    parts = [] if spurs is None else [("body", trace_cells(spurs))]
+    parts = [] if spurs is None else [("piece", trace_cells(spurs))]
     shapes = [Shape(role, thing.label, path) for role, path in parts + symbol_of(thing, home.vocabulary, home.cell_m)]
     gaps, _ = ndimage.label(np.pad(~own, 1, constant_values=True))
     for label in {OUTSIDE, FLOOR, WALL, UNKNOWN} & set(near[(holes := gaps[1:-1, 1:-1] > 1)].tolist()):

@@ -38,15 +38,19 @@ def _blocks(solid: Mask, shell: Mask, half: int, stub: int) -> Mask:
         _runs_holding(each, free, stub) | _runs_holding(each, outer, 4 * stub)
         for each, free, outer in ((solid, thin, shell), (solid.T, thin.T, shell.T))
     )
-    through = _not_overshooting(along, down.T, thin | shell) | _not_overshooting(down, along.T, (thin | shell).T).T
+    through = (
+        _not_overshooting(along, down.T, thin | shell, 5 * stub)
+        | _not_overshooting(down, along.T, (thin | shell).T, 5 * stub).T
+    )
     return solid & grow(thick, half) & ~through
 
 
-def _not_overshooting(walls: Mask, crossing: Mask, sure: Mask) -> Mask:
-    """Walls along the rows, less each stretch that goes on past a crossing wall only to end inside a block."""
+def _not_overshooting(walls: Mask, crossing: Mask, sure: Mask, least: int) -> Mask:
+    """Walls along the rows. A stretch with no `sure` cell is kept only if it is long and joins two crossing walls."""
     junctions, stretches = walls & crossing, walls & ~crossing
     ends = stretches & (np.roll(junctions, 1, axis=1) | np.roll(junctions, -1, axis=1))
-    return junctions | _runs_holding(stretches, stretches & sure, 1) | _runs_holding(stretches, ends, 2)
+    joining = _runs_holding(stretches, ends, 2) & _runs_holding(stretches, stretches, least)
+    return junctions | joining | _runs_holding(stretches, stretches & sure, 1)
 
 
 def _holds_diamond(solid: Mask, radius: int) -> Mask:
