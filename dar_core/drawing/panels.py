@@ -74,13 +74,14 @@ def result_panel(result: "Result", title: str = "", layers: Collection[str] = DE
     if not 0 <= sample < len(result.completed):
         raise InputError(f"This result has samples 0 to {len(result.completed) - 1}, and no sample {sample}.")
     seen, origin, to_sheet = result.seen, result.seen.origin, placed(result.seen.origin)
-    items: list[Item] = [Home(result.completed[sample], "imagined", to_sheet, seen.labels)]
+    home = replace(seen, labels=result.imagined[sample])  # a seen obstacle may have an imagined class
+    items: list[Item] = [Home(home.labels, "imagined", to_sheet, seen.masked(home.labels == seen.labels).labels)]
     if "disagreement" in layers and len(result.completed) > 1:
-        items.append(Heat("disagreement", disagreement(result.completed), to_sheet))
+        items.append(Heat("disagreement", disagreement(result.imagined), to_sheet))
     if "belief" in layers:
         items.append(Heat("belief", result.relative_belief, to_sheet, result.peak_belief))
     if "target" in layers:
-        items += rings(result.sample(sample), result.target)
+        items += rings(home, result.target)
     if "frontiers" in layers:
         items += frontier_items(result)
     if "path" in layers:

@@ -34,14 +34,12 @@ def _blocks(solid: Mask, shell: Mask, half: int, stub: int) -> Mask:
     if not thick.any():
         return thick
     thin = solid & ~grow(thick, 1)
+    sure, least = thin | shell, 5 * stub
     along, down = (
         _runs_holding(each, free, stub) | _runs_holding(each, outer, 4 * stub)
         for each, free, outer in ((solid, thin, shell), (solid.T, thin.T, shell.T))
     )
-    through = (
-        _not_overshooting(along, down.T, thin | shell, 5 * stub)
-        | _not_overshooting(down, along.T, (thin | shell).T, 5 * stub).T
-    )
+    through = _not_overshooting(along, down.T, sure, least) | _not_overshooting(down, along.T, sure.T, least).T
     return solid & grow(thick, half) & ~through
 
 

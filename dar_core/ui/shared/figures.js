@@ -5,7 +5,7 @@
 /** @import { Pane } from "./pane.js" */
 /** @import { Status } from "./status.js" */
 import { FigureDialog } from "./figure-dialog.js";
-import { drawHome, drawStep } from "./layers.js";
+import { drawGrid, drawSample, drawStep } from "./layers.js";
 import { store } from "./state.js";
 
 const STEPS = 6;
@@ -50,7 +50,8 @@ export function imagineFigures({ run: { seen: sheet, timeline, frames, result },
   if (!sheet) return {};
   const { seen, cellM } = sheet;
   /** @type {(title: string, grid: Grid, imagined?: Grid) => Panel} */
-  const map = (title, grid, imagined) => panelOf((panel) => drawHome(panel, grid, imagined), title, cellM);
+  const map = (title, grid, imagined) =>
+    panelOf((panel) => (imagined ? drawSample(panel, grid, imagined) : drawGrid(panel, grid, "seen")), title, cellM);
   const completed = (/** @type {Result} */ { samples }) => map("Completed", seen, samples[sample]);
   return {
     "As on screen": () => ({ panels: [panelOf(pane)], sheet }),

@@ -3,8 +3,8 @@
 /** @import { Affine, Colour, Mark, Pin, Screened, Surface, Table } from "../drawing/types.d.ts" */
 /** @import { Box, Cell, Frontier, Grid, Keyframe, Pose, Result, Timeline } from "./messages.d.ts" */
 /** @import { Pane } from "./pane.js" */
-import { DAR, labelOf, nameOf, UNKNOWN, WALL } from "./constants.js";
-import { boxOf, covering, joined, mapped, memoised, objectsOf, unstacked } from "./grid.js";
+import { DAR, isObject, labelOf, nameOf, UNKNOWN, WALL } from "./constants.js";
+import { boxOf, cellOf, covering, joined, labelAt, mapped, memoised, objectsOf, unstacked } from "./grid.js";
 import { bitmap, theme } from "./theme.js";
 
 const CONE_M = 1.6;
@@ -53,6 +53,18 @@ export function drawHome(pane, seen, imagined, table = "imagined") {
   const both = merged(imagined)(seen);
   pane.add({ kind: "home", ...both, table, toSheet: placed(both.grid) });
 }
+
+/** The seen map, less each obstacle to which a sample has given a class. */
+const leftBy = memoised((/** @type {Grid} */ sample) =>
+  memoised((/** @type {Grid} */ seen) =>
+    mapped(seen, (label, index) =>
+      label === WALL && isObject(labelAt(sample, cellOf(seen, index))) ? UNKNOWN : label,
+    ),
+  ),
+);
+
+/** One sample of a result, with the map that it was made from. @param {Surface} pane @param {Grid} seen @param {Grid} sample */
+export const drawSample = (pane, seen, sample) => drawHome(pane, leftBy(sample)(seen), sample);
 
 /** @param {Surface} pane @param {Mark[]} marks */
 export function drawMarks(pane, marks) {
@@ -150,13 +162,13 @@ const wallsOf = memoised((/** @type {Grid} */ truth) => mapped(truth, (label) =>
 export function drawResult(pane, { seen, result, sample, layers, truth, pointed }) {
   const completed = result.samples[sample];
   const isClass = !result.name || result.name === nameOf(result.target);
-  drawHome(pane, seen, completed);
+  drawSample(pane, seen, completed);
   if (layers.disagreement && result.disagreement) drawHeat(pane, result.disagreement, "disagreement");
   if (layers.belief) drawHeat(pane, result.glow, "belief", result.peak);
   if (layers.truth && truth) drawGrid(pane, wallsOf(truth), "truth");
   if (layers.truth && truth && isClass) drawRings(pane, truth, result.target, true);
-  if ("pen" in pane && completed) drawNames(/** @type {Pane} */ (pane), completed);
-  if (layers.goal && isClass && completed) drawRings(pane, completed, result.target);
+  if ("pen" in pane) drawNames(/** @type {Pane} */ (pane), completed);
+  if (layers.goal && isClass) drawRings(pane, completed, result.target);
   if (layers.frontiers) drawFrontiers(pane, result.frontiers, result.zone, { pointed });
   if (layers.path) drawPath(pane, result.route ?? [], "path", 1.5, 3, { layer: "route", dashed: true });
   if (layers.path) drawPath(pane, result.path);
@@ -180,7 +192,7 @@ export function thumbnail(sample, seen, box) {
     96 - (zoom * (box.top + box.bottom)) / 2,
   );
   pen.drawImage(bitmap(sample, "imagined"), sample.left, sample.top);
-  pen.drawImage(bitmap(seen, "seen"), seen.left, seen.top);
+  pen.drawImage(bitmap(leftBy(sample)(seen), "seen"), seen.left, seen.top);
   return canvas;
 }
 
