@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 LAYERS = ("belief", "disagreement", "target", "frontiers", "path", "agent", "goal", "trail", "shortest", "truth")
 DEFAULT_LAYERS = tuple(name for name in LAYERS if name not in ("disagreement", "frontiers"))
 _LEAST_RINGED_M2 = 0.02
-_STRONGEST = 60  # the level, from 128, at which the largest shift of the noise is drawn
+_STRONGEST = 45  # the level, from 128, at which the largest shift of the noise is drawn
 _CROP = "#2563eb"
 
 

@@ -18,7 +18,7 @@ def pack_result(result: Result) -> Json:
         "samples": [pack(sample, seen.origin) for sample in result.imagined],
         "glow": pack(result.relative_belief, seen.origin),
         "peak": result.peak_belief,
-        "disagreement": pack(disagreement(result.completed), seen.origin) if len(result.completed) > 1 else None,
+        "disagreement": pack(disagreement(result.imagined), seen.origin) if len(result.completed) > 1 else None,
         "zone": result.zone_m / seen.cell_m,
         "frontiers": [
             {
