@@ -155,20 +155,22 @@ export function drawRings(pane, grid, label, isTruth = false) {
 const wallsOf = memoised((/** @type {Grid} */ truth) => mapped(truth, (label) => (label === WALL ? WALL : UNKNOWN)));
 
 /**
- * One sample of a result, with the layers that are on. The agent is on unless it is turned off.
+ * One sample of a result, with the layers that are on. With a `sample` of -1, they lie on the seen map alone.
+ * The agent is on unless it is turned off.
  * @param {Surface} pane
  * @param {{seen: Grid, result: Result, sample: number, layers: Record<string, boolean>, truth?: Grid | null, pointed?: Frontier}} shown
  */
 export function drawResult(pane, { seen, result, sample, layers, truth, pointed }) {
   const completed = result.samples[sample];
   const isClass = !result.name || result.name === nameOf(result.target);
-  drawSample(pane, seen, completed);
+  if (completed) drawSample(pane, seen, completed);
+  else drawGrid(pane, seen, "seen");
   if (layers.disagreement && result.disagreement) drawHeat(pane, result.disagreement, "disagreement");
   if (layers.belief) drawHeat(pane, result.glow, "belief", result.peak);
   if (layers.truth && truth) drawGrid(pane, wallsOf(truth), "truth");
   if (layers.truth && truth && isClass) drawRings(pane, truth, result.target, true);
-  if ("pen" in pane) drawNames(/** @type {Pane} */ (pane), completed);
-  if (layers.goal && isClass) drawRings(pane, completed, result.target);
+  if ("pen" in pane) drawNames(/** @type {Pane} */ (pane), completed ?? seen);
+  if (layers.goal && isClass && completed) drawRings(pane, completed, result.target);
   if (layers.frontiers) drawFrontiers(pane, result.frontiers, result.zone, { pointed });
   if (layers.path) drawPath(pane, result.route ?? [], "path", 1.5, 3, { layer: "route", dashed: true });
   if (layers.path) drawPath(pane, result.path);
