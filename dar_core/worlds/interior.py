@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import shapely
 from numpy.typing import NDArray
+from PIL import Image
 from scipy import ndimage
 from shapely import Geometry
 
@@ -85,7 +86,7 @@ class Interior:
             (metres * np.float32(_SHADOW_ZOOM / self._home.cell_m)).astype(np.int32).clip(0, side - 1)
             for metres, side in zip((down, across), shadow.shape)
         )
-        kind = kinds.take(rows * shadow.shape[1] + cols)
+        kind = kinds.take(rows // _SHADOW_ZOOM * kinds.shape[1] + cols // _SHADOW_ZOOM)
         colours, lengths, breadths = _FLOOR_TABLES
         strip, aside = _cut(across / breadths.take(kind))
         piece, along = _cut(down / lengths.take(kind) + (lengths != breadths).take(kind) * strip * np.float32(0.37))
@@ -94,14 +95,15 @@ class Interior:
         return np.asarray(colours.take(kind, axis=0) * light[..., None], np.uint8)
 
     @cached_property
-    def _floor_grids(self) -> tuple[NDArray[np.uint8], Field]:
+    def _floor_grids(self) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+        """Each cell's room, and on a finer grid, the light that reaches the floor, out of 255."""
         home = self._home
         rooms = np.zeros(home.shape, np.uint8) if home.rooms is None else home.rooms
         covered = (home.labels != FLOOR).astype(np.float32)
         near, wide = (ndimage.gaussian_filter(covered, metres / home.cell_m) for metres in (0.05, 0.22))
-        shadow = 1 - 0.2 * near - 0.22 * wide
-        fine, kinds = (grid.repeat(_SHADOW_ZOOM, 0).repeat(_SHADOW_ZOOM, 1) for grid in (shadow, rooms))
-        return kinds, ndimage.uniform_filter(fine, _SHADOW_ZOOM)
+        shadow = Image.fromarray((255 * (1 - 0.2 * near - 0.22 * wide)).astype(np.uint8))
+        finer = _SHADOW_ZOOM * shadow.width, _SHADOW_ZOOM * shadow.height
+        return rooms, np.asarray(shadow.resize(finer, Image.Resampling.BILINEAR))
 
     @cached_property
     def _doorways(self) -> list[tuple[Geometry, Geometry]]:
@@ -158,7 +160,7 @@ def _cut(values: Field) -> tuple[Field, Field]:
     return whole, values - whole
 
 
-_TONES = np.random.default_rng(0).uniform(0.93, 1.0, 16).astype(np.float32)
+_TONES = np.random.default_rng(0).uniform(0.93, 1.0, 16).astype(np.float32) / 255
 _FLOOR_TABLES = [
     np.array([(*rgb(each), 255) if isinstance(each, str) else each for each in column], np.float32)
     for column in zip(*(_FLOORS.get(kind, _BOARDS) for kind in range(256)))  # type: ignore[call-overload]
