@@ -151,6 +151,11 @@ def test_the_configured_model_is_asked_once_and_the_result_says_so(asking, llm, 
     assert request["messages"][0]["content"].endswith(json.dumps(typed))
 
 
+def test_the_room_leads_where_a_models_picks_are_from_another(asking, llm):
+    llm.script = lambda _: streamed({"content": json.dumps(ANSWER | {"room": "bathroom"})})
+    assert asking.lexicon.word("gizmo").near == {"toilet": 0.9, "bed": 0.5, "tv": 0.3}
+
+
 def test_a_model_may_not_know_a_word_or_keep_to_the_choices_and_a_public_app_asks_none(asking, llm):
     llm.script = lambda _: streamed({"content": json.dumps(ANSWER | {"room": "not a thing in a home"})})
     with pytest.raises(UnknownWord):

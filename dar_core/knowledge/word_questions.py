@@ -11,9 +11,11 @@ from pydantic import TypeAdapter
 
 from dar_core.knowledge.questions import record
 from dar_core.knowledge.words import Word
+from dar_core.maps.vocabulary import Vocabulary
 
 _NONE, _NOT_A_THING = "none of these", "not a thing in a home"
-_ROOMS = ("bathroom", "bedroom", "kitchen", "living room", "dining room", "study", "hall", _NOT_A_THING)
+_LANDMARKS = {"bathroom": "toilet", "bedroom": "bed", "kitchen": "oven", "living room": "couch", "dining room": "table"}
+_ROOMS = (*_LANDMARKS, "study", "hall", _NOT_A_THING)
 _WITHIN_M = {"on it": 0.4, "beside it": 0.8, "in the same room": 1.5, "farther away": 3.0}
 _SCORES = (0.9, 0.5, 0.3)  # of the first, second and third choice
 _IS = 0.6  # it may be one of that class, but not every one will do
@@ -78,9 +80,16 @@ class WordQuestion:
         return answer
 
     def word(self, answer: WordAnswer, model: str) -> Word | None:
-        """None if the model knows of no such thing in a home."""
+        """None if the model knows of no such thing in a home.
+
+        Where its picks lack the class that marks its room, the room leads: a small model is surer of rooms.
+        """
         if answer.room == _NOT_A_THING:
             return None
-        near = dict(zip(dict.fromkeys((answer.nearest, answer.second, answer.third)), _SCORES))
+        picks, within_m = [answer.nearest, answer.second, answer.third], _WITHIN_M[answer.distance]
+        vocabulary = Vocabulary.of(*self.classes)
+        if (label := vocabulary.find(_LANDMARKS.get(answer.room, ""))) and vocabulary.classes[label] not in picks:
+            picks, within_m = [vocabulary.classes[label], *picks], max(within_m, _WITHIN_M["in the same room"])
+        near = dict(zip(dict.fromkeys(picks), _SCORES))
         is_a = {} if answer.kind_of == _NONE else {answer.kind_of: _IS}
-        return Word(self.subject, is_a, near, _WITHIN_M[answer.distance], source=f"Model-labelled by {model}.")
+        return Word(self.subject, is_a, near, within_m, source=f"Model-labelled by {model}.")
