@@ -104,6 +104,12 @@ def test_on_a_mapped_home_belief_stops_at_walls_and_the_route_visits_every_place
     assert result.explanation.startswith("The gizmo is usually by a toilet, and one has been seen")
 
 
+def test_an_object_that_will_do_is_one_place_on_its_own_side_of_the_wall_and_the_nearest_comes_first(reasoner, home):
+    result = reasoner.reason(home, "somewhere to rest", settings=GLANCE)
+    assert sorted((each.stop, each.why) for each in result.places) == [(1, "a bed"), (2, "a couch")]
+    assert result.goal[0] < 90 and 82 < result.goal[1] < 160
+
+
 def test_the_goal_follows_the_word_and_seen_ground_stops_attracting_once_it_would_show_the_thing(reasoner, home):
     home.labels[2:60, 2:60] = home.labels[25:85, 200:240] = UNKNOWN
     wider = Vocabulary((*GIBSON.classes, "towel", "remote control"))

@@ -55,7 +55,7 @@ def choose_goal(belief: TargetBelief, sample: Labels, field: DistanceField, fron
     if not options or (on_seen_ground and np.isin(seen.labels, given.sought.satisfied_by).any()):
         return on_seen_ground or _no_goal(given.target_name, field, frontiers)
     if given.settings.goal_rule == "imagined target":
-        goal = nearest_imagined_target(given, sample, field, options)
+        goal = replace(nearest_imagined_target(given, sample, field, options), share=belief.unseen_share)
     else:
         goal = most_promising_frontier(belief, field, options)
     if not on_seen_ground:
@@ -68,8 +68,8 @@ def nearest_imagined_target(
     given: Conditioning, sample: Labels, field: DistanceField, options: Sequence[Option]
 ) -> Goal:
     """The paper's rule. For a word, its leading class stands in."""
-    name = given.vocabulary.classes[given.target]
-    imagined = (sample == given.target) & np.isin(field.regions, [o.region for o in options])
+    name, imagined = _leading(given, sample)
+    imagined &= np.isin(field.regions, [o.region for o in options])
     why = f"{_stand_in(given)}The goal is the nearest {name} in the first sample, {_WALK} away."
     return _toward(_through_the_unknown(field, sample), imagined, why) or _at(
         field,
@@ -82,13 +82,12 @@ def most_promising_frontier(belief: TargetBelief, field: DistanceField, options:
     """Our rule."""
     given, prediction = belief.given, belief.prediction
     name, regions = given.target_name, given.canvas.nearest(field.regions, beyond=OPEN)
-    unseen = belief.amount.sum() / max(belief.total, 1e-9)
     if len(options) == 1:
         why = f"This frontier, {_WALK} away, is the only way on to the {name}."
-        return replace(_at(field, options[0].cell, why), share=unseen)
+        return replace(_at(field, options[0].cell, why), share=belief.unseen_share)
     scores = score_frontiers(given, prediction, options, regions, belief.amount, field.start)
     best = options[int(np.argmax([each.score for each in scores]))]
-    share = unseen * share_behind(given, prediction, options, regions, best, belief.on_canvas)
+    share = belief.unseen_share * share_behind(given, prediction, options, regions, best, belief.on_canvas)
     why = f"Of {len(options)} frontiers, this one is the best bet for the {name}: it is {_WALK} away"
     if not given.sought.is_class and (clue := belief.clue_beyond(best.cell, regions == best.region)):
         where = "has been seen next to" if clue.seen else "is imagined behind"
@@ -100,9 +99,11 @@ def most_promising_frontier(belief: TargetBelief, field: DistanceField, options:
 def _through_the_places(belief: TargetBelief, field: DistanceField) -> Goal | None:
     given = belief.given
     amounts = {_where(given, clue): amount for clue, amount in belief.seen.items()}
-    if not (places := rank_places(field, amounts, belief.total) if amounts else []):
+    if not (places := rank_places(field, belief.objects, amounts, belief.total) if amounts else []):
         return None
-    places, route = route_through(field, places)
+    places, route = route_through(
+        field, places, [_where(given, Clue(label, True, True)) for label in given.sought.satisfied_by]
+    )
     first = next(place for place in places if place.stop == 1)
     clue = next(clue for clue in belief.seen if _where(given, clue) == first.why)
     if clue is None:
@@ -133,6 +134,13 @@ def _usually(given: Conditioning, clue: Clue) -> str:
     return f"{target.doing('is', 'are')} {'usually' if target.near[clue.label] >= _USUALLY else 'sometimes'} {where}"
 
 
+def _leading(given: Conditioning, sample: Labels) -> tuple[str, Mask]:
+    """The class that stands for the target, and its cells. A thing that may be anywhere has neither."""
+    if not given.sought.pull:
+        return given.target_name, np.zeros(sample.shape, bool)
+    return given.vocabulary.classes[given.target], sample == given.target
+
+
 def _stand_in(given: Conditioning) -> str:
     if given.sought.is_class or not given.sought.pull:
         return ""
@@ -149,12 +157,12 @@ def _no_goal(name: str, field: DistanceField, frontiers: Sequence[Frontier]) -> 
 
 
 def _in_an_imagined_home(given: Conditioning, sample: Labels, field: DistanceField) -> Goal:
-    space, name = (
+    space, (name, imagined) = (
         FreeSpace(replace(field.seen, labels=sample), field.space.radius_m),
-        given.vocabulary.classes[given.target],
+        _leading(given, sample),
     )
     why = f"{_stand_in(given)}The goal is the nearest {name} in the first sample, {_WALK} away."
-    return _toward(DistanceField(space, space.start_near(field.start)), sample == given.target, why) or Goal(
+    return _toward(DistanceField(space, space.start_near(field.start)), imagined, why) or Goal(
         None, [], f"There is no goal: no floor has been seen, and the first sample has no {name} within reach."
     )
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
-from dar_core.maps.grid import Cell, Field, Labels, Mask, bounding_box, cells_of
+from dar_core.maps.grid import Cell, Field, Labels, Mask, bounding_box, cells_of, grow
 from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, OUTSIDE, UNKNOWN, WALL
 from dar_core.planning.marching import travel_times
 from dar_core.reasoning.conditioning import Conditioning
@@ -48,6 +48,19 @@ class TargetBelief:
     def total(self) -> float:
         """The expected number of targets, on seen and unseen ground."""
         return float(self.amount.sum() + _total(self.seen).sum())
+
+    @property
+    def unseen_share(self) -> float:
+        return float(self.amount.sum()) / max(self.total, 1e-9)
+
+    @property
+    def objects(self) -> Mask:
+        """On the map: those that it labels or, if it labels none, those that the prediction makes of its obstacles."""
+        given, labels = self.given, self.given.seen.labels
+        if not given.label_obstacles:
+            return _walkable(labels) & (labels != FLOOR)
+        likely = grow(self.prediction.probs[..., FIRST_OBJECT:].sum(axis=-1) > 0.5)
+        return np.asarray(given.canvas.restore(likely, labels.shape, False) & (labels != FLOOR))
 
     def clue_beyond(self, cell: Cell, space: Mask) -> Clue | None:
         """What accounts for most of the belief in a part of the canvas, close to a cell of the map."""
