@@ -37,18 +37,17 @@ def test_a_stroke_shows_as_cells_on_the_last_plan_until_its_own_comes(page):
     tab, held = quick(page), []
     editor_shows(page, "couch", "light")
     page.route("**/dar-call/drawing/plans", lambda route: held.append(route))
-    tab(".dar-chip:text-is('refrigerator')").click()
+    tab(".dar-chip:text-is('bed')").click()
     with page.expect_request("**/dar-call/drawing/plans"):
-        tab.drag(None, (0.5, 0.85))
+        tab.drag(None, (0.85, 0.75))
     page.mouse.move(0, 0)
-    editor_shows(page, "refrigerator", "fill")
+    editor_shows(page, "bed", "fill")
     editor_shows(page, "couch", "light")
-    editor_shows(page, "refrigerator", "light", wanted=False)
+    editor_shows(page, "bed", "light", wanted=False)
     for route in held:
         route.continue_()
     page.unroute("**/dar-call/drawing/plans")
-    tab.do("closer")
-    editor_shows(page, "refrigerator", "light")
+    editor_shows(page, "bed", "light")
 
 
 def test_the_dialog_previews_every_picture_with_the_chosen_layers(page):
