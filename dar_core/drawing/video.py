@@ -5,6 +5,7 @@ import io
 import math
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from itertools import pairwise
 from pathlib import Path
 
 import imageio_ffmpeg
@@ -16,8 +17,11 @@ from dar_core.maps.grid import Box, Labels, local_box
 from dar_core.maps.packing import Json, origin_of, unpack
 from dar_core.maps.semantic_map import reframe
 from dar_core.maps.vocabulary import UNKNOWN
+from dar_core.navigation.mapper import CELL_M
 from dar_core.navigation.recording import Lane, Recording
+from dar_core.navigation.waste import PROGRESS
 
+PROGRESS_COLOURS = dict(zip(PROGRESS, ("#2f7de1", "#e6a700", "#e02d1b"), strict=True))  # of a trail
 _HEIGHT, _CAMERA, _MAP, _BAR = 480, 640, 640, 48  # pixels
 _FPS, _HOLD = 10, 15  # the last frame is held this many times
 _FONT = ImageFont.load_default(20)
@@ -52,7 +56,8 @@ def _frames(lane: Lane, recording: Recording, box: Box, count: int) -> Iterator[
         return left + (col - box[1].start) * zoom, top + (row - box[0].start) * zoom
 
     imagined, belief = np.full((height, width), UNKNOWN, np.uint8), np.zeros((height, width), np.uint8)
-    trail = []
+    scale, trail = recording.home["cellM"] / CELL_M if recording.home else 1, []
+    shortest = [at(*(np.add(cell, 0.5) * scale)) for cell in (lane.outcome or {}).get("shortest_way", [])]
     for shot in lane.shots:
         if (thought := shot["thought"]) and "samples" in thought:
             imagined, belief = framed(thought["samples"][0], UNKNOWN), framed(thought["glow"], 0)
@@ -66,13 +71,17 @@ def _frames(lane: Lane, recording: Recording, box: Box, count: int) -> Iterator[
         plan = Image.fromarray(rgb).resize((round(width * zoom), round(height * zoom)), Image.Resampling.NEAREST)
         page.paste(plan, (round(left), round(top)))
         pen, (row, col, heading) = ImageDraw.Draw(page), shot["pose"]
-        trail.append(at(row, col))
-        pen.line(trail, LAYERS["ink"], 2)
+        trail.append((at(row, col), PROGRESS_COLOURS.get(shot.get("progress"), LAYERS["ink"])))
+        if shortest:
+            pen.line(shortest, LAYERS["ink"], 1)
+        for (start, _), (stop, progress) in pairwise(trail):
+            if start != stop:
+                pen.line([start, stop], progress, 3)
         if shot["path"]:
             pen.line([at(*cell) for cell in shot["path"]], LAYERS["path"], 3)
         if shot["goal"]:
             pen.circle(at(*shot["goal"]), 7, None, LAYERS["belief"], 3)
-        pen.regular_polygon((trail[-1], 10), 3, math.degrees(heading) + 180, LAYERS["path"], "white")
+        pen.regular_polygon((at(row, col), 10), 3, math.degrees(heading) + 180, LAYERS["path"], "white")
         caption = f"{lane.policy}: find the {recording.target}.  Step {shot['step']}, {shot['walked']:.1f} m walked."
         if shot is lane.shots[-1] and (end := lane.outcome):
             caption += f"  Found, SPL {end['spl']:.2f}." if end["success"] else f"  Failed: {end['cause']}."

@@ -38,7 +38,7 @@ class EpisodeStep:
     collisions: int
     by_hand: bool  # whether the driver chose the action, and not the agent
     in_view: bool  # whether this frame's labels have the target
-    remaining_m: float  # the true walk to a place of success, which the agent is not told
+    progress: str | None  # by the true shortest way, which the agent is not told
     waste_m: dict[str, float]  # so far
 
     @property
@@ -91,7 +91,7 @@ def stream_episode(
         observation, action = world.reset(), None
         agent = Agent(world.target, policy, world.margins, world.vocabulary)
         poses, walked_m, decisions, policy_call, seen_from_start = [world.true_pose], 0.0, 0, None, False
-        metrics, waste_m, driven = world.metrics(), dict.fromkeys(waste.PARTS, 0.0), None
+        metrics, waste_m, driven, progress = world.metrics(), dict.fromkeys(waste.PARTS, 0.0), None, None
         for step in range(max_steps + 1):
             agent.perceive(observation, action)
             asked, policy_call = agent.policy_call is not policy_call, agent.policy_call
@@ -111,7 +111,7 @@ def stream_episode(
                 collisions=agent.collisions,
                 by_hand=driven is not None,
                 in_view=bool((observation.labels == world.vocabulary.label(world.target)).any()),
-                remaining_m=metrics.remaining_m,
+                progress=progress,
                 waste_m=waste_m,
             )
             if action is Action.STOP or step == max_steps:
@@ -121,9 +121,8 @@ def stream_episode(
             poses.append(world.true_pose)
             length_m, before_m, metrics = _apart(*poses[-2:]), metrics.remaining_m, world.metrics()
             walked_m += length_m
-            waste_m = waste.with_step(
-                waste_m, None if driven else agent.state, length_m, before_m - metrics.remaining_m
-            )
+            progress = waste.progress(length_m, nearer_m := before_m - metrics.remaining_m)
+            waste_m = waste.with_step(waste_m, None if driven else agent.state, length_m, nearer_m)
         cell_m = world.truth.cell_m if world.truth else CELL_M
     notes = list(world.notes)
     if agent.fallbacks:

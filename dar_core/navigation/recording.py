@@ -2,12 +2,11 @@
 
 import base64
 import io
-import math
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from PIL import Image
@@ -27,7 +26,7 @@ from dar_core.worlds.world import World
 
 VERSION = 1
 MAX_MB = 256
-_WIDTH, _MOST_PIXELS = 320, 1024  # a side of the camera's picture: as written, and at most
+_WIDTH, _MOST_PIXELS = 320, 1024  # a side of the depth and the labels as written; and of any picture, at most
 _MOST_STEPS, _MOST_CELLS, _MOST_UNPACKED = 10_001, 50_000, 2 << 30  # in a lane; in a path; in all the grids together
 
 
@@ -67,7 +66,7 @@ class _Step(BaseModel):
     walked: _Number
     thought: _PolicyCall | None
     state: State | None = None
-    remaining: _Number | None = None
+    progress: Literal["nearer", "aside", "away"] | None = None
     waste: _Figures = {}
 
 
@@ -198,7 +197,7 @@ def _pack_step(step: EpisodeStep) -> Json:
         "step": step.step,
         "action": step.action and step.action.value,
         "pose": pack_pose(step),
-        "colour": _jpeg(observation.colour[pick, pick]),
+        "colour": _jpeg(observation.colour),
         "depth": _jpeg(nearness[pick, pick].astype(np.uint8)),
         "labels": pack(observation.labels[pick, pick]),
         "map": pack_map(snapshot.seen),
@@ -210,7 +209,7 @@ def _pack_step(step: EpisodeStep) -> Json:
         "state": step.state.value,
         "byHand": step.by_hand,
         "inView": step.in_view,
-        "remaining": round(step.remaining_m, 2) if math.isfinite(step.remaining_m) else None,
+        "progress": step.progress,
         "waste": {part: round(metres, 2) for part, metres in step.waste_m.items()},
         "thought": step.policy_call and _pack_policy_call(step.policy_call),
     }

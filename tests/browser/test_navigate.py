@@ -37,12 +37,12 @@ def test_a_race_runs_names_its_winner_scrubs_saves_and_replays(page, tmp_path):
     file = tab.save("recording", tmp_path)
     assert [lane.policy for lane in Recording.load(file).lanes] == ["default", "oracle"]
     tab.choose("Home", "Villa")
-    expect(tab.chosen("Target")).to_have_text("oven")
+    expect(tab.field("Target")).to_have_value("oven")
     (unzipped := tmp_path / "episode.json").write_bytes(gzip.decompress(file.read_bytes()))
     tab.upload(unzipped)
     expect(tab(".dar-facts p")).to_have_text(["Found the bed."] * 2)
     expect(tab.chosen("Home")).to_have_text("episode.json")
-    expect(tab.chosen("Target")).to_have_text("bed")
+    expect(tab.field("Target")).to_have_value("bed")
     expect(tab("[data-do=drive]")).to_be_disabled()
 
 
@@ -175,3 +175,33 @@ def test_the_habitat_recording_replays_and_a_failed_start_leaves_the_home_usable
     tab(".dar-stage canvas").first.click(position={"x": 120, "y": 330})
     assert from_store(page, "state.home.start")
     expect(tab.status).to_contain_text("Click the map")
+
+
+def test_a_search_for_a_word_shows_its_scores_its_events_and_what_it_wasted(page, tmp_path):
+    tab = navigate(page)
+    tab.seek("piano")
+    expect(tab.field("Target")).to_have_attribute("aria-expanded", "false")
+    tab.do("start")
+    expect(tab.status).to_contain_text("This home has no piano")
+    tab.seek("towels")
+    expect(tab.field("Target")).to_have_value("towel")
+    tab.do("start")
+    tab.until("ended")
+    expect(tab(".dar-facts p").first).to_have_text("Found the towel.")
+    (lane,) = Recording.load(file := tab.save("recording", tmp_path)).lanes
+    expect(tab(".dar-waste").first).to_contain_text(re.compile(r"Wasted:.*\d m (exploring|approaching)"))
+    tab.upload(file)
+    tab.until("ended")
+    step = next(
+        shot for shot in lane.shots if any("score" in each for each in (shot["thought"] or {}).get("frontiers", []))
+    )
+    tab.field("Episode step").fill(str(step["step"]))
+    best = max(each.get("score", 0) for each in step["thought"]["frontiers"])
+    expect(tab(".dar-facts tr").nth(1)).to_contain_text(f"A{best:.2f}")
+    box = tab.field("Episode step").bounding_box()
+    tab.field("Episode step").hover(
+        position={"x": 2 + (box["width"] - 4) * step["step"] / lane.outcome["steps"], "y": 9}
+    )
+    expect(tab.field("Episode step")).to_have_attribute("title", f"Step {step['step']}: explore, decision")
+    tab.do("imagine")
+    Tab(page, "imagine").until("done")

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { canDrive, credited, extended, rewound, titleOf, verdict } from "../../dar_core/ui/navigate/episode.js";
+import { doing, eventsAt, stretches } from "../../dar_core/ui/navigate/events.js";
 
 const found = (spl, walked_m) => ({ success: true, spl, walked_m, shortest_m: 4, steps: 30 });
 const failed = { success: false, spl: 0, cause: "stuck", steps: 500, rule: "near it" };
@@ -47,4 +48,24 @@ test("going back keeps only what had happened by then", () => {
     [canDrive(race, 7), canDrive(race, 8), canDrive({ ...race, inputs: null }, 0)],
     [true, false, false],
   );
+});
+
+test("a step's events and the trail's stretches are told, from an earlier release's recording too", () => {
+  const shots = [
+    { pose: [0, 0], walked: 0, collisions: 0, inView: false },
+    { pose: [5, 0], walked: 0.25, collisions: 0, inView: false, progress: "away", thought: {} },
+    { pose: [5, 0], walked: 0.25, collisions: 1, inView: true, progress: null, state: "explore", byHand: true },
+    { pose: [5, 5], walked: 0.5, collisions: 1, inView: true, progress: "nearer", state: "approach" },
+    { pose: [5, 9], walked: 0.75, collisions: 1, inView: false, progress: "nearer" },
+  ];
+  assert.deepEqual(
+    shots.map((_, at) => eventsAt(shots, at).join()),
+    ["", "decision", "sighting,bump", "", ""],
+  );
+  assert.deepEqual(
+    stretches(shots).map(({ progress, points }) => `${progress} ${points.join(" ")}`),
+    ["away 0,0 5,0", "nearer 5,0 5,5 5,9"],
+  );
+  assert.deepEqual([shots[2], shots[3], { seesTarget: true }].map(doing), ["by hand", "approach", "approach"]);
+  assert.deepEqual(eventsAt([{ seesTarget: false }, { seesTarget: true }], 1), ["sighting"]);
 });

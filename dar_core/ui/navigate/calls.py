@@ -12,11 +12,13 @@ import numpy as np
 from pydantic import Field
 
 from dar_core.documents import read_json
-from dar_core.drawing.video import save_video
+from dar_core.drawing.video import PROGRESS_COLOURS, save_video
 from dar_core.errors import InputError
 from dar_core.evaluation.benchmarks.navigation import load_results
 from dar_core.homes.examples import load_example
 from dar_core.homes.generator import generate_home
+from dar_core.homes.things import thing_names
+from dar_core.knowledge.lexicon import Lexicon
 from dar_core.maps.packing import Json, pack_home, unpack_home
 from dar_core.maps.semantic_map import SemanticMap, naming
 from dar_core.navigation.episode import EpisodeStep
@@ -28,11 +30,13 @@ from dar_core.ui.messages import file_message, message
 from dar_core.ui.navigate.live import LiveEpisode, LiveEpisodes, episode_mb, episode_seed
 from dar_core.ui.tabs import Services, Tab, call
 from dar_core.ui.uploads import admitted, open_map
+from dar_core.worlds.camera import Camera
 from dar_core.worlds.episode_spec import EpisodeSpec
 from dar_core.worlds.faults import TYPICAL_FAULTS, Faults
+from dar_core.worlds.findable import findable
 from dar_core.worlds.habitat.process import HabitatSetup
 from dar_core.worlds.habitat.world import HabitatWorld
-from dar_core.worlds.world import FIELD_OF_VIEW, MAX_STEPS, Action, World
+from dar_core.worlds.world import MAX_STEPS, Action, World
 
 _FAULT_TITLES = {
     "missed": "Missed objects",
@@ -64,7 +68,8 @@ class NavigateTab(Tab):
                 for name, amount in asdict(TYPICAL_FAULTS).items()
             ],
             "mapCellM": CELL_M,
-            "fieldOfView": FIELD_OF_VIEW,
+            "fieldOfView": Camera().field_of_view,
+            "progress": PROGRESS_COLOURS,
         }
 
     @call
@@ -112,17 +117,17 @@ class NavigateTab(Tab):
             self.services.hosting.refuse("Habitat")
         with naming(Path(row["home"])):
             whole = unpack_home(home).in_terms_of(self.vocabulary)
-        return self._home(replace(whole, position=row["start"]), row["target"])
+        return self._home(replace(whole, position=row["start"])) | {"target": row["target"]}
 
     def _home(self, home: SemanticMap, target: str | None = None) -> Json:
-        if not (targets := self.services.hosting.check_map(home).objects):
+        if not (targets := [*self.services.hosting.check_map(home).objects, *thing_names(home)]):
             raise InputError("This map has no objects to find. Stamp one onto it in the Imagine tab.")
-        target = next((name for name in (target, "toilet", "bed") if name in targets), targets[0])
+        target = next((name for name in (target, "toilet", "bed") if name and _holds(home, name)), targets[0])
         whole = pack_home(replace(home, origin=(0, 0)))  # poses are on a home's own grid
         return message("home", whole=whole, targets=targets, target=target, start=home.position)
 
     def _replay(self, recording: Recording, name: str) -> Json:
-        if recording.vocabulary != self.vocabulary:
+        if recording.vocabulary.classes[: len(self.vocabulary)] != self.vocabulary.classes:
             raise InputError(
                 f"{name} was recorded in {recording.vocabulary}, and the checkpoint has {self.vocabulary}."
             )
@@ -162,11 +167,12 @@ class NavigateTab(Tab):
         names, seed = inputs["policies"][:2], episode_seed(inputs["seed"])
         home = self.services.hosting.check_map(unpack_home(inputs["whole"]).in_terms_of(self.vocabulary))
         start = inputs["start"] and home.checked_cell(inputs["start"])
-        spec = EpisodeSpec(home, inputs["target"], start, inputs["headingDeg"], seed, Faults(**inputs["faults"]))
         with ExitStack() as unless_opened:
             own = unless_opened.enter_context(Job(job.budget))
             own.hold(len(names) * episode_mb(home))
             reasoner = self.services.reasoner_for(own, inputs["matrix"])
+            home, target = findable(home, inputs["target"], Lexicon(self.vocabulary, reasoner.matrix.words))
+            spec = EpisodeSpec(home, target, start, inputs["headingDeg"], seed, Faults(**inputs["faults"]))
             worlds = [own.enter_context(closing(self._world(spec, inputs))) for _ in names]
             policies = [self.services.policy(n, w, reasoner, seed, watched=True) for n, w in zip(names, worlds)]
             unless_opened.pop_all()
@@ -231,6 +237,14 @@ class NavigateTab(Tab):
         job.hold(_ENCODER_MB)
         job.work_on(shown.side**2)
         return file_message(job, "episode.mp4", lambda path: save_video(shown, path, each_frame))
+
+
+def _holds(home: SemanticMap, word: str) -> bool:
+    try:
+        home, name = findable(home, word, Lexicon(home.vocabulary))
+    except InputError:
+        return False
+    return name in (*home.objects, *thing_names(home))
 
 
 def _is_recording(path: Path) -> bool:

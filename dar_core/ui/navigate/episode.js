@@ -6,9 +6,9 @@
 import { DAR } from "../shared/constants.js";
 import { History } from "../shared/history.js";
 import { newId, store } from "../shared/state.js";
+import { BY_HAND } from "./events.js";
 
 const TIE_SPL = 0.005;
-const BY_HAND = "by hand";
 export const AT_REST = { at: 0, playing: false, driving: false };
 export const homeHistory = new History(store, "homeHistory");
 

@@ -17,7 +17,7 @@ export const FIRST = {
   episode: null,
   playback: { at: 0, playing: false, driving: false },
   navigateView: {
-    layers: { imagined: true, belief: true, frontiers: true, path: true, trail: true },
+    layers: { imagined: true, belief: true, frontiers: true, path: true, trail: true, shortest: true },
     camera: "colour",
     speed: 10,
     table: false,

@@ -2,15 +2,17 @@
 
 /** @import { Cell, Grid, Packed, WholeHome } from "../shared/messages.d.ts" */
 /** @import { Viewport } from "../shared/viewport.js" */
-/** @import { EpisodeStep, Lane, PolicyCall } from "./types.d.ts" */
-import { DAR, isObject, labelOf, nameOf, UNKNOWN } from "../shared/constants.js";
-import { find, make } from "../shared/dom.js";
+/** @import { EpisodeStep, PolicyCall } from "./types.d.ts" */
+import { DAR, FIRST_OBJECT, isObject, labelOf, nameOf, UNKNOWN } from "../shared/constants.js";
+import { find } from "../shared/dom.js";
 import { indexOf, labelAt, mapped, memoised, objectsOf } from "../shared/grid.js";
 import {
   drawAgent,
   drawFrontiers,
   drawGoal,
   drawGrid,
+  drawHeat,
+  drawHome,
   drawNames,
   drawPath,
   drawRings,
@@ -19,11 +21,15 @@ import {
 } from "../shared/layers.js";
 import { fromBase64, unpack } from "../shared/packing.js";
 import { Pane } from "../shared/pane.js";
+import { ranked, scoredAt, scoreTag, scoreText } from "../shared/scores.js";
 import { store } from "../shared/state.js";
 import { bitmap, theme } from "../shared/theme.js";
-import { credited, titleOf } from "./episode.js";
+import { credited, lanesOf } from "./episode.js";
+import { stretches } from "./events.js";
+import { letterOf, SCORES_SHOWN, showFacts } from "./facts.js";
 
 const LEAST_NAMED_PIXELS = 250;
+const FEW_CORNERS = 24; // Habitat gives a way's corners, and the built-in simulator its every cell
 const NEIGHBOURS = [
   [-1, 0],
   [1, 0],
@@ -32,18 +38,28 @@ const NEIGHBOURS = [
 ];
 const unpackedHome = memoised((/** @type {Packed<WholeHome>} */ home) => unpack(home));
 
+const sought = () => store.state.episode?.recording?.target ?? "";
+/** A thing with no class has the label after the last. */
+const soughtLabel = () => (labelOf(sought()) < 0 ? DAR.classes.length : labelOf(sought()));
+/** That thing alone, as an object that `objectsOf` finds. */
+const thingOf = memoised((/** @type {Grid} */ grid) =>
+  mapped(grid, (label) => (label === DAR.classes.length ? FIRST_OBJECT : UNKNOWN)),
+);
+/** @param {number} label */
+const titleOfLabel = (label) => (label === soughtLabel() ? sought() : nameOf(label));
+
 /** How many of the robot's cells one of the home's is wide. @param {{cellM: number}} home */
 export const scaleOf = ({ cellM }) => cellM / DAR.navigate.mapCellM;
 
 /**
  * A step with its grids unpacked. An episode has hundreds, so only the one on show is.
  * @typedef {object} Shown
+ * @property {EpisodeStep[]} past up to it
  * @property {EpisodeStep} step
  * @property {Grid} map
  * @property {WholeHome | null} home
  * @property {Packed<PolicyCall> | null | undefined} policyCall the latest
  * @property {Imagining | null} imagining the latest that imagined the home
- * @property {Cell[]} trail
  */
 /** @typedef {{from: Packed<PolicyCall>, sample: Grid, belief: Grid}} Imagining */
 
@@ -79,7 +95,14 @@ export class LaneView {
         : whole
           ? labelAt(whole.truth, this.#homeCell(whole, cell))
           : UNKNOWN;
-    find(this.root, "span", ".dar-readout").textContent = label === UNKNOWN ? "" : nameOf(label);
+    const frontiers =
+      (store.state.navigateView.layers.frontiers &&
+        !this.shown?.step.seesTarget &&
+        this.shown?.policyCall?.frontiers) ||
+      [];
+    const frontier = cell && scoredAt(frontiers, cell);
+    const name = label === UNKNOWN ? "" : titleOfLabel(label);
+    find(this.root, "span", ".dar-readout").textContent = frontier ? scoreText(frontier) : name;
   }
 
   /** @param {Pane} pane */
@@ -99,25 +122,36 @@ export class LaneView {
   }
 
   /** @param {Pane} pane @param {Shown} shown */
-  #drawStep(pane, { step, map, home, policyCall, imagining, trail }) {
-    const { layers } = store.state.navigateView;
-    const truth = layers.truth ? home : null;
+  #drawStep(pane, { past, step, map, home, policyCall, imagining }) {
+    const { episode, navigateView } = store.state;
+    const [{ layers }, truth] = [navigateView, navigateView.layers.truth ? home : null];
     if (truth) drawGrid(pane, truth.truth, "truth", placed(truth.truth, scaleOf(truth)));
-    else if (imagining && layers.imagined) drawGrid(pane, imagining.sample, "imaginedHome");
-    if (imagining && layers.belief && !step.seesTarget) drawGrid(pane, imagining.belief, "belief");
-    drawGrid(pane, map, "seen");
-    if (truth && scaleOf(truth) === 1)
-      drawRings(pane, truth.truth, labelOf(store.state.episode?.recording?.target ?? ""), true);
+    drawHome(pane, map, !truth && layers.imagined ? imagining?.sample : null, "imaginedHome");
+    if (imagining && layers.belief && !step.seesTarget) drawHeat(pane, imagining.belief, "belief", imagining.from.peak);
+    if (truth && scaleOf(truth) === 1) {
+      drawRings(pane, truth.truth, soughtLabel(), true);
+      drawRings(pane, thingOf(truth.truth), FIRST_OBJECT, true);
+    }
+    if (layers.shortest) {
+      const way = lanesOf(episode).find(({ outcome }) => outcome)?.outcome?.shortest_way ?? [];
+      const cells = way.map(
+        (cell) => /** @type {Cell} */ (cell.map((at) => (at + 0.5) * (home ? scaleOf(home) : 1) - 0.5)),
+      );
+      drawPath(pane, cells, "ink", 1.5, way.length > FEW_CORNERS ? 4 : 1, { layer: "shortest way", dashed: true });
+    }
+    for (const { progress, points } of layers.trail ? stretches(past) : []) {
+      const [layer, colour] = progress ? [`trail: ${progress}`, DAR.navigate.progress[progress]] : ["trail", "ink"];
+      pane.add({ kind: "line", layer, points, colour, width: 2.5 });
+    }
     if (policyCall && layers.frontiers && !step.seesTarget) {
       const isOpen = (/** @type {Cell} */ [row, col]) =>
         NEIGHBOURS.some(([r, c]) => labelAt(map, [row + r, col + c]) === UNKNOWN);
-      drawFrontiers(
-        pane,
-        policyCall.frontiers.map(({ position, cells }) => ({ position, cells: cells.filter(isOpen) })),
-        0,
-      );
+      const open = policyCall.frontiers.map((each) => ({ ...each, predicted: null, cells: each.cells.filter(isOpen) }));
+      const best = ranked(open).slice(0, SCORES_SHOWN);
+      drawFrontiers(pane, [...new Set([...best, ...open])], 0, {
+        tag: (each) => (best.includes(each) ? `${letterOf(best.indexOf(each))} ${scoreTag(each)}` : null),
+      });
     }
-    if (layers.trail) drawPath(pane, trail, theme().ink, 1.5, 1);
     if (layers.path) {
       drawPath(pane, step.path);
       drawGoal(pane, step.goal);
@@ -132,7 +166,7 @@ export class LaneView {
     const past = lane?.shots.slice(0, playback.at + 1) ?? [];
     this.root.hidden = this.index > 0 && !lane;
     find(this.root, "span", ".dar-caption").textContent = episode ? "" : "Click to set the start.";
-    this.#showFacts(lane, past, recording?.target ?? "");
+    showFacts(this.root, lane, past, recording?.target ?? "");
     this.#asked++;
     if (past.length) return void this.#unpack(past, recording?.home ?? null, this.#asked);
     [this.shown, this.#drawn] = [null, this.#asked];
@@ -153,9 +187,8 @@ export class LaneView {
       createImageBitmap(jpeg),
     ]);
     if (turn > this.#drawn) {
-      const trail = past.map(({ pose }) => /** @type {Cell} */ ([pose[0] - 0.5, pose[1] - 0.5]));
       [this.shown, this.#drawn] = [
-        { step, map, home, imagining, trail, policyCall: policyCalls.findLast(Boolean) },
+        { past, step, map, home, imagining, policyCall: policyCalls.findLast(Boolean) },
         turn,
       ];
       this.#showCamera(image, labels);
@@ -190,52 +223,18 @@ export class LaneView {
     });
     pen.drawImage(
       bitmap(
-        mapped(labels, (label) => (isObject(label) ? label : UNKNOWN)),
+        mapped(labels, (label) => (isObject(label) || label === soughtLabel() ? label : UNKNOWN)),
         "seen",
       ),
       0,
       0,
     );
-    for (const { label, top, left, bottom, right } of objectsOf(labels).filter(
+    const things = objectsOf(thingOf(labels)).map((piece) => ({ ...piece, label: soughtLabel() }));
+    for (const { label, top, left, bottom, right } of [...objectsOf(labels), ...things].filter(
       ({ cells }) => cells > LEAST_NAMED_PIXELS,
     )) {
-      pen.strokeText(nameOf(label), (left + right) / 2, (top + bottom) / 2 + 4);
-      pen.fillText(nameOf(label), (left + right) / 2, (top + bottom) / 2 + 4);
+      pen.strokeText(titleOfLabel(label), (left + right) / 2, (top + bottom) / 2 + 4);
+      pen.fillText(titleOfLabel(label), (left + right) / 2, (top + bottom) / 2 + 4);
     }
-  }
-
-  /** @param {Lane | undefined} lane @param {EpisodeStep[]} past @param {string} target */
-  #showFacts(lane, past, target) {
-    const step = past.at(-1);
-    const end = lane?.shots.length === past.length ? lane.outcome : null;
-    const policyCalls = past.flatMap(({ thought }) => thought ?? []);
-    const figures = {
-      ...(step && {
-        Step: step.step,
-        Walked: `${step.walked.toFixed(1)} m`,
-        Decisions: policyCalls.length,
-        Bumps: step.collisions ?? 0,
-      }),
-      ...(end && {
-        SPL: end.spl.toFixed(2),
-        Shortest: `${end.shortest_m.toFixed(1)} m`,
-        "Left to go": end.dts === null ? "no way" : `${end.dts.toFixed(1)} m`,
-      }),
-    };
-    find(this.root, "h3").textContent = lane ? titleOf(lane.policy) : "The robot's view appears here";
-    find(this.root, "dl").replaceChildren(
-      ...Object.entries(figures).map(([name, value]) =>
-        make("div", {}, make("dt", {}, name), make("dd", {}, String(value))),
-      ),
-    );
-    const note = find(this.root, "p");
-    note.dataset.tone = end ? (end.success ? "good" : "problem") : "";
-    if (!step) note.textContent = "It gets colour, depth, labels and its pose, and builds the map from those alone.";
-    else if (end) note.textContent = end.success ? `Found the ${target}.` : `Failed: ${end.cause}.`;
-    else if (!this.index && store.state.episode?.driven[step.step]) note.textContent = "This step was taken by hand.";
-    else
-      note.textContent = step.seesTarget
-        ? `The ${target} is on the map, and it is heading there.`
-        : (policyCalls.at(-1)?.explanation ?? "Looking round.");
   }
 }

@@ -1,9 +1,11 @@
 // The controls of the next episode. Python says which policies, simulators and faults there are.
 
+/** @import { State } from "../shared/shapes.d.ts" */
 import { ask } from "../shared/calls.js";
 import { DAR } from "../shared/constants.js";
 import { bind, bindField, find, findAll, make, named, setOptions } from "../shared/dom.js";
 import { store } from "../shared/state.js";
+import { bindTarget } from "../shared/target.js";
 import { Task } from "../shared/tasks.js";
 
 const { policies, simulators, episodes } = DAR.navigate;
@@ -41,15 +43,18 @@ function showHabitat(note) {
 }
 
 /** A replay shows its own target, and has no options. @param {HTMLElement} root */
-function bindTarget(root) {
-  const target = find(root, "select", "[data-target]");
-  target.onchange = () => store.amend("home", { target: target.value });
-  store.watch(["home", "episode"], ({ home, episode }) => {
-    const replayed = episode?.inputs ? null : episode?.recording?.target;
-    setOptions(target, named(replayed ? [replayed] : (home?.targets ?? [])));
-    const value = replayed ?? home?.target ?? "";
-    if (target.value !== value) target.value = value;
-    for (const control of [...findAll(root, "select"), ...findAll(root, "input")]) control.disabled = Boolean(replayed);
+function showTarget(root) {
+  const replayed = (/** @type {State} */ { episode }) => (episode?.inputs ? null : episode?.recording?.target);
+  bindTarget(
+    find(root, "input", "[data-target]"),
+    ["home", "episode"],
+    (state) => replayed(state) ?? state.home?.target ?? "",
+    (target) => store.amend("home", { target }),
+    ({ home }) => home?.targets ?? [],
+  );
+  store.watch(["episode"], (state) => {
+    for (const control of [...findAll(root, "select"), ...findAll(root, "input")])
+      control.disabled = Boolean(replayed(state));
   });
 }
 
@@ -74,5 +79,5 @@ export function mountOptions(root) {
   }
   buildFaults(find(root, "fieldset"));
   showHabitat(find(root, "p", ".dar-note"));
-  bindTarget(root);
+  showTarget(root);
 }

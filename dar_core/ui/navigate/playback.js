@@ -1,13 +1,12 @@
 // Which step is on show: playing, scrubbing, and driving by hand. Steps are fetched a few ahead of it.
 
-/** @import { Chart } from "../shared/player.js" */
 /** @import { Stepper } from "./stepper.js" */
 /** @import { Action } from "./types.d.ts" */
 import { button, find, findAll, onKey, press } from "../shared/dom.js";
 import { PlayerControls } from "../shared/player.js";
 import { store } from "../shared/state.js";
-import { theme } from "../shared/theme.js";
-import { canDrive, homeHistory, lanesOf, lengthOf, rewound } from "./episode.js";
+import { canDrive, homeHistory, lengthOf, rewound } from "./episode.js";
+import { chart, explainTimeline } from "./timeline.js";
 
 /** @type {Record<string, Action>} */
 const KEYS = {
@@ -24,6 +23,7 @@ const lastStep = () => Math.max(lengthOf(store.state.episode) - 1, 0);
 const isLive = () => store.state.episode?.status === "live";
 
 export class Playback {
+  chart = chart;
   #timer = 0;
   #speed = 0;
   #orders = Promise.resolve();
@@ -33,6 +33,7 @@ export class Playback {
     this.root = root;
     this.stepper = stepper;
     this.controls = new PlayerControls(find(root, "div", ".dar-player"), this);
+    explainTimeline(find(root, "div", ".dar-episode-key"), this.controls.slider);
     button(root, "drive").onclick = () => {
       const { episode, playback } = store.state;
       if (episode) store.amend("playback", { driving: !playback.driving, playing: playback.driving });
@@ -65,20 +66,6 @@ export class Playback {
   scrub(at) {
     store.amend("playback", { playing: false, at: Math.max(Math.min(at, lastStep()), 0) });
   }
-
-  /** A mark for each call to the goal policy. @type {Chart} */
-  chart = (pen, width, height) => {
-    const lanes = lanesOf(store.state.episode);
-    pen.fillStyle = `${theme().muted}33`;
-    pen.fillRect(0, height / 2 - 2, width, 4);
-    for (const [lane, { shots }] of lanes.entries()) {
-      for (const { thought: policyCall, step } of shots) {
-        if (!policyCall) continue;
-        pen.fillStyle = policyCall.samples ? theme().belief : theme().frontier;
-        pen.fillRect((step / Math.max(lastStep(), 1)) * (width - 3), 5 + lane * 11, 3, lanes.length > 1 ? 9 : 20);
-      }
-    }
-  };
 
   #tick() {
     const { playback, navigateView } = store.state;

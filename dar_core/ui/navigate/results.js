@@ -3,6 +3,7 @@
 /** @import { Benchmark, BenchmarkRow } from "./types.d.ts" */
 import { button, find, make, press } from "../shared/dom.js";
 import { store } from "../shared/state.js";
+import { wastedParts } from "./events.js";
 
 /** @type {Record<string, (row: BenchmarkRow) => unknown>} */
 const COLUMNS = {
@@ -12,6 +13,10 @@ const COLUMNS = {
   Policy: (row) => row.policy,
   SPL: (row) => Number(row.spl).toFixed(2),
   Steps: (row) => row.steps,
+  "Wasted, m": (row) =>
+    wastedParts(row.waste_m)
+      .map(([part, metres]) => `${metres.toFixed(1)} ${part}`)
+      .join(", "),
   Result: (row) => row.cause ?? "found",
 };
 

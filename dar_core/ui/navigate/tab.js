@@ -1,8 +1,8 @@
 // The Navigate tab: a home, and an episode in it with a lane for each policy.
 
-/** @import { Cell } from "../shared/messages.d.ts" */
+/** @import { Cell, Grid } from "../shared/messages.d.ts" */
 import { ask } from "../shared/calls.js";
-import { DAR, OUTSIDE, UNKNOWN } from "../shared/constants.js";
+import { DAR, labelOf, OUTSIDE, UNKNOWN, WALL } from "../shared/constants.js";
 import {
   bindChoice,
   bindField,
@@ -14,7 +14,8 @@ import {
   onClicks,
   saveMenu,
 } from "../shared/dom.js";
-import { boxOf, covering, union, widened } from "../shared/grid.js";
+import { offerFigures, panelOf } from "../shared/figures.js";
+import { boxOf, covering, mapped, union, widened } from "../shared/grid.js";
 import { loadMap, store } from "../shared/state.js";
 import { Status } from "../shared/status.js";
 import { save } from "../shared/tasks.js";
@@ -30,6 +31,7 @@ import {
   lengthOf,
   newEpisode,
   phaseOf,
+  titleOf,
   withdrawEmpty,
 } from "./episode.js";
 import { Homes } from "./homes.js";
@@ -58,19 +60,22 @@ function keepInView(viewport) {
   });
 }
 
+/** A thing that was sought has a label after the classes, and is plain furniture elsewhere. @param {Grid} grid */
+const inClasses = (grid) => mapped(grid, (label) => (label === DAR.classes.length ? WALL : label));
+
 /** Carry the step on show to the Imagine tab, with its target and settings. @param {LaneView} lane */
 function openInImagine({ shown }) {
   const { episode } = store.state;
   if (!shown || !episode?.recording) return;
   const { step, map, imagining } = shown;
   const home = shown.home && scaleOf(shown.home) === 1 ? shown.home : null;
-  const seen = covering(map, home && boxOf(home.truth), UNKNOWN);
+  const seen = covering(inClasses(map), home && boxOf(home.truth), UNKNOWN);
   const sheet = {
     cellM: DAR.navigate.mapCellM,
     frame: null,
     position: /** @type {Cell} */ (step.pose.slice(0, 2).map(Math.floor)),
     seen,
-    truth: home && covering(home.truth, boxOf(seen), OUTSIDE),
+    truth: home && covering(inClasses(home.truth), boxOf(seen), OUTSIDE),
     opaque: home && covering(home.opaque, boxOf(seen), 1),
   };
   const settings = { ...DAR.imagine.presets[0].settings, ...imagining?.from.settings, finish: true };
@@ -138,7 +143,11 @@ export function mount(root) {
   });
   saveMenu(root, (name) => {
     const recording = store.state.episode && credited(store.state.episode);
-    if (recording) save(status, (signal) => ask("navigate/save", { recording, video: name === "video" }, signal));
+    if (!recording) return;
+    if (name !== "figure")
+      return save(status, (signal) => ask("navigate/save", { recording, video: name === "video" }, signal));
+    const panels = () => recording.lanes.map(({ policy }, index) => panelOf(lanes[index].pane, titleOf(policy)));
+    offerFigures(status, { "As on screen": panels }, "", labelOf(recording.target) < 0 ? recording.target : null);
   });
   showState(root);
   keepInView(viewport);

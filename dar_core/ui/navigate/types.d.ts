@@ -17,6 +17,7 @@ import type {
 import type { Layers, Steps } from "../shared/shapes.d.ts";
 
 export type Action = "forward" | "left" | "right" | "stop";
+export type Progress = "nearer" | "aside" | "away";
 export type PolicyCall = Pick<Result, "explanation" | "frontiers"> & Partial<Result> & { settings?: Settings };
 /** The keys of a step and of a lane are those of a stored recording. */
 export type EpisodeStep = {
@@ -32,6 +33,12 @@ export type EpisodeStep = {
   walked: number;
   collisions: number;
   thought: Packed<PolicyCall> | null;
+  /** Recordings from earlier releases lack the rest. */
+  state?: string;
+  byHand?: boolean;
+  inView?: boolean;
+  progress?: Progress | null;
+  waste?: Record<string, number>;
 };
 export type Outcome = {
   success: boolean;
@@ -43,6 +50,7 @@ export type Outcome = {
   cause: string | null;
   rule: string;
   notes?: string[];
+  shortest_way?: Cell[];
 };
 export type Lane = { policy: string; shots: EpisodeStep[]; outcome: Outcome | null };
 export type Recording = { target: string; simulator: string; home: Packed<WholeHome> | null; lanes: Lane[] };
@@ -66,6 +74,7 @@ export type BenchmarkRow = Pick<Outcome, "success" | "spl" | "steps" | "cause"> 
   policy: string;
   seed: number;
   heading_deg: number;
+  waste_m?: Record<string, number>;
 };
 export type Conditions = { simulator: string; faults: Faults };
 export type Benchmark = { rows: BenchmarkRow[]; homes: Record<string, Packed<WholeHome>>; conditions: Conditions };
@@ -108,6 +117,7 @@ export type Constants = {
   faults: { name: string; title: string; typical: number }[];
   mapCellM: number;
   fieldOfView: number;
+  progress: Record<Progress, string>;
 };
 
 export type Home = Pick<EpisodeInputs, "whole" | "target" | "start" | "headingDeg"> & {

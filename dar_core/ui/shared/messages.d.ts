@@ -46,7 +46,13 @@ export type MatrixFields = Record<Relation, Scores> & {
   words?: Record<string, WordFields>;
 };
 
-export type Frontier = { position: Cell; cells: Cell[]; predicted?: string | null };
+export type Frontier = {
+  position: Cell;
+  cells: Cell[];
+  predicted?: string | null;
+  score?: number;
+  parts?: Record<string, number>;
+};
 export type Result = {
   /** The target's label, or for a word that of the class that says most about it. */
   target: number;
