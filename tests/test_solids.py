@@ -144,3 +144,10 @@ def test_the_dollhouse_is_solid_only_where_the_home_was_seen():
     for kind in ("floor", "wall", "bed"):
         seen, imagined = traces[f"{kind}, seen"], traces[f"{kind}, imagined"]
         assert imagined.opacity < 0.6 and max(seen.y) == pytest.approx(-1.5, abs=0.11) == min(imagined.y)
+
+
+def test_an_object_is_not_stretched_under_its_small_neighbour():
+    home = bedroom()
+    home.labels[38:44, 52:58] = GIBSON.label("vase")
+    (bed,) = (each for each in Solids.of(home).objects if each.label == BED)
+    assert (home.labels[tuple(bed.box.cells.T)] == BED).all()

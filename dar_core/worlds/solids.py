@@ -29,6 +29,7 @@ _TALL_M, _LOWEST_M = 2.0, 0.25  # of furniture that blocks the view; of any that
 _SMALL_M = {"cup": 0.11, "bottle": 0.3, "vase": 0.3, "clock": 0.24, "cushion": 0.28}  # how tall each is by itself
 _HIGHEST_SURFACE_M = 0.87
 _SUPPORTED = 0.2  # an object stands on furniture that makes up this share of the cells round it
+_SURROUNDED = 0.7
 _MOST_PIECES, _MOST_CORNERS = 1500, 60_000
 _UNITS_M, _UNITS_DEPTH_M = (1.45, 0.7), 0.3  # wall units' base and height
 _SEAT_M, _STAND_M = 0.45, 0.48
@@ -186,7 +187,10 @@ class _Builder:
         ring = grow(own) & ~own & ~self.walls[near]
         counts = np.bincount(self._ground.labels[near][ring & ~self._ground.blocks_view[near]], minlength=256)
         counts[[FLOOR, *self._resting]] = 0
-        return int(counts.argmax()) if counts.sum() > share * ring.sum() else None
+        if counts.sum() <= share * ring.sum():
+            return None
+        # An object must surround them, or it would be seen to reach past its own cells.
+        return int(counts.argmax()) if counts.max() > _SURROUNDED * ring.sum() else WALL
 
     def _add_thing(self, thing: PlacedThing, cells: Cells) -> None:
         low_m, high_m = thing.height_m[0] * thing.is_raised, min(thing.height_m[1], CEILING_M)
