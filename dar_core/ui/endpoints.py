@@ -98,6 +98,7 @@ class Endpoints:
             if rest or policy not in policies:
                 raise InputError(f"The options are {', '.join(_MAP_OPTIONS)}, seed, and policy: {', '.join(policies)}.")
             job.hold(episode_mb(self._services.hosting.check_map(home)))
+            job.build(home)
             reasoner = self._services.reasoner_for(job)
             home, target = findable(home, target or "", reasoner.lexicon)
             world = Simulator(home, target, home.position, seed=seed, shaded=False)

@@ -10,8 +10,11 @@ from pathlib import Path
 from typing import IO
 
 from dar_core.errors import InputError
+from dar_core.maps.semantic_map import SemanticMap
 from dar_core.ui.budget import Budget
+from dar_core.worlds.solids import building_s
 
+_CALL_S = 0.045  # a network call, on one core
 WORK_CELL_BYTES = 90  # at the peak of planning, walking or simulating on a map, or of saving it as a tensor
 _LEAST_MB = 8  # so that the budget also bounds how many jobs a visitor has at once
 _MOST_FILES = 4
@@ -39,6 +42,10 @@ class Job(ExitStack):
 
     def work_on(self, cells: int) -> None:
         self.hold(cells * WORK_CELL_BYTES / 2**20)
+
+    def build(self, home: SemanticMap) -> None:
+        """Pay for building a map in three dimensions, which is slow if it is ragged."""
+        self.budget.spend(round(building_s(home) / _CALL_S))
 
     @cached_property
     def folder(self) -> Path:

@@ -102,6 +102,7 @@ class QueuedReasoner(Reasoner):
         records = self._timed(super().stream(seen, target, position, settings), settings.samples)
         admitted = self._admitted(seen.labels.size, settings, self.windows(seen, settings))
         with admitted, closing(in_turns(records, self.job.wanted)) as turns:
+            self.job.budget.spend(settings.base_rate == "network" and settings.steps > 1)  # the glance that comes first
             for batch in turns:
                 self.job.budget.spend(
                     settings.samples * sum(each.windows for each in batch if isinstance(each, Denoising))

@@ -20,8 +20,6 @@ from dar_core.evaluation.benchmarks.sweeps import (
     sweep_rounds,
     sweep_settings,
 )
-from dar_core.knowledge.prediction import predict
-from dar_core.maps.frontiers import find_frontiers
 from dar_core.maps.packing import Json, pack, pack_map
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FLOOR
@@ -99,11 +97,13 @@ class CompareTab(Tab):
     ) -> Iterator[Json]:
         reasoner, (map_name, seen, target, caption) = self.services.reasoner_for(job, matrix), scene
         job.budget.require(sum(reasoner.cost(seen, each) for each in runs.values()))
-        predicted = Counter(each.predicted for each in predict(seen, find_frontiers(seen), reasoner.matrix))
+        *_, last = runs.values()
+        glance = reasoner.effective(last.at_a_glance())
+        predicted = Counter(each.predicted for each in reasoner.reason(seen, target, None, glance).frontiers)
         pulled = [seen.vocabulary.classes[label] for label in reasoner.target(target).pull or [FLOOR]]
         channels = list(dict.fromkeys([*pulled[:2], *(name for name, _ in predicted.most_common() if name)]))[:4]
         only_local = any(each.local_bias for each in runs.values()) and not any(s.global_bias for s in runs.values())
-        channel, seed = channels[min(only_local, len(channels) - 1)], next(iter(runs.values())).seed
+        channel, seed = channels[min(only_local, len(channels) - 1)], last.seed
         yield message(
             "plan", titles=list(runs), caption=caption, seed=seed, channels=channels, channel=channel, goals=bool(own)
         )

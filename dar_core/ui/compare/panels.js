@@ -93,12 +93,13 @@ export class Panels {
     } else if (timeline && frame && (show === "noisy" || !this.player.atEnd)) {
       drawStep(pane, { timeline, frame, seen, sample: 0, noisy: show === "noisy" });
     } else this.#drawResult(pane, panel);
-    if (panel.local)
-      drawFrontiers(
-        pane,
-        result.frontiers.filter(({ predicted }) => predicted === channel),
-        result.zone,
-      );
+    if (!panel.local) return;
+    const gained = show === "map" ? panel.changes?.marks.filter(({ kind }) => kind === "appeared") : [];
+    const granted = result.frontiers.filter(
+      ({ predicted }) => predicted && gained?.some(({ name }) => name === predicted),
+    );
+    const zoned = granted.length ? granted : result.frontiers.filter(({ predicted }) => predicted === channel);
+    drawFrontiers(pane, zoned, result.zone);
   }
 
   /** @param {Pane} pane @param {Panel} panel */

@@ -35,7 +35,6 @@ from dar_core.ui.uploads import admitted, compact, open_map
 _UNASKED_S = 5  # a run that starts by itself takes no longer than this, or than a default run on a home
 _HOME_WINDOWS = 4
 _CELLS_A_CALL = 100_000  # planning on this many takes about as long as a network call
-_DOLLHOUSE_CALLS = 12  # building one takes about as long as this many network calls
 _NEWS_S = 0.3  # between messages: the browser draws each on the cores that the network is using
 _FIRST_LOOK = 0.25  # share of a generated home's floor that is shown
 _MAP_FILES = [f"{name}{ending}" for name in ("map", "imagined") for ending in (".npz", ".png", "-ros.zip", ".poni.npy")]
@@ -187,7 +186,7 @@ class ImagineTab(Tab):
     @call
     def dollhouse(self, job: Job, seen: Json, sample: Json) -> Json:
         shown, completed = (self._shown(job, sheet) for sheet in (seen, {**seen, "seen": sample}))
-        job.budget.spend(_DOLLHOUSE_CALLS)
+        job.build(completed)
         return message("dollhouse", figure=dollhouse(shown, completed).to_dict())
 
     @call

@@ -9,7 +9,7 @@ from dar_core.ui.hosting import Limits
 
 _PRESET_TITLES = {"default": "Default", "paper-short": "Paper, short", "paper": "Paper, full"}
 _SWITCHES = {  # what it does, the amount's name, its slider's range, and where it rests while switched off
-    "global_bias": ("Tilts the noise toward the target.", "Strength", (0.1, 4, 0.1), 1),
+    "global_bias": ("Tilts the noise toward the target, until one has formed.", "Strength", (0.1, 4, 0.1), 1),
     "local_bias": ("Tilts each frontier toward what common sense expects.", "Strength", (0.1, 4, 0.1), 1),
     "resample": ("Repeats steps to fit the seen part better. Slower.", "Repeats", (2, 10, 1), 2),
 }
@@ -29,6 +29,12 @@ _TITLES = {  # where a field's own name would not do
     "show_seen": "Show the network the seen map",
     "epsilon": "ε, the framing's margin",
     "zone_m": "Frontier zone, m",
+    "base_rate": "Frontier base rate",
+    "distance": "Distance to an object",
+    "fall_off_m": "Fall-off, m",
+    "zero_diagonal": "Zero the matrix's diagonal",
+    "discount_seen": "Discount seen furniture",
+    "least_confidence": "Least chance to predict",
     "finish": "Finish the samples",
 }
 

@@ -7,9 +7,10 @@ import { drawChanges } from "../shared/changes.js";
 import { nameOf, UNKNOWN } from "../shared/constants.js";
 import { bindLayers, button, find, make, press } from "../shared/dom.js";
 import { boxOf, distance, extentOf, labelAt, union, unstacked } from "../shared/grid.js";
-import { drawResult, drawStep, thumbnail } from "../shared/layers.js";
+import { drawFrontiers, drawResult, drawStep, thumbnail } from "../shared/layers.js";
 import { Pane } from "../shared/pane.js";
 import { DenoisingPlayer } from "../shared/player.js";
+import { scoredAt, scoreTag, scoreText } from "../shared/scores.js";
 import { store } from "../shared/state.js";
 import { bitmap, onThemeChange } from "../shared/theme.js";
 import { chosenSample, isComing, shownRun } from "./runs.js";
@@ -19,6 +20,9 @@ const POINTING_PX = 24;
 const percent = (share) => `${Math.round(100 * share)}%`;
 /** @param {{stop: number, why: string, share: number}} place */
 const placeText = ({ stop, why, share }) => `Stop ${stop}: ${why}, with ${percent(share)} of the belief`;
+
+/** @param {Frontier} frontier */
+const tag = (frontier) => [scoreTag(frontier), frontier.predicted].filter(Boolean).join(" · ");
 
 /** The box round every sample's home. @param {Result | null | undefined} result */
 export const imaginedExtent = (result) => union(result?.samples.map(extentOf) ?? []);
@@ -79,6 +83,8 @@ export class Viewer {
       this.#pointed = result.frontiers
         .filter((each) => pixels(each) < POINTING_PX)
         .sort((a, b) => pixels(a) - pixels(b))[0];
+      const scored = scoredAt(result.frontiers, cell) ?? this.#pointed;
+      if (scored?.score) readout.textContent = scoreText(scored);
       const place = result.places?.find((each) => distance(each.cell, cell) * this.pane.viewport.zoom < POINTING_PX);
       if (place) readout.textContent = placeText(place);
     }
@@ -98,7 +104,9 @@ export class Viewer {
   #drawResult(pane, seen, result) {
     const { imagineView, map } = store.state;
     const [layers, truth] = [imagineView.layers, map.sheet.truth];
-    drawResult(pane, { seen, result, sample: this.sample, layers, truth, pointed: this.#pointed });
+    drawResult(pane, { seen, result, sample: this.sample, layers: { ...layers, frontiers: false }, truth });
+    const style = { pointed: this.#pointed, everyZone: Boolean(this.run?.inputs.settings.local_bias), tag };
+    if (layers.frontiers) drawFrontiers(pane, result.frontiers, result.zone, style);
     drawChanges(pane, this.run?.effect?.samples[this.sample]?.marks ?? []);
   }
 

@@ -170,6 +170,7 @@ class NavigateTab(Tab):
         with ExitStack() as unless_opened:
             own = unless_opened.enter_context(Job(job.budget))
             own.hold(len(names) * episode_mb(home))
+            own.build(home)
             reasoner = self.services.reasoner_for(own, inputs["matrix"])
             home, target = findable(home, inputs["target"], Lexicon(self.vocabulary, reasoner.matrix.words))
             spec = EpisodeSpec(home, target, start, inputs["headingDeg"], seed, Faults(**inputs["faults"]))

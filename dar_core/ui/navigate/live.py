@@ -16,7 +16,7 @@ from dar_core.reasoning.settings import Settings
 from dar_core.ui.jobs import WORK_CELL_BYTES, Job, release_memory
 from dar_core.worlds.world import MAX_STEPS, Action, World
 
-_WORLD_MB = 20
+_WORLD_MB = 30
 
 
 def episode_mb(home: SemanticMap) -> float:
