@@ -74,8 +74,15 @@ def test_noise_keeps_every_piece():
 def test_square_corners_stay_and_a_staircase_is_one_line():
     block = np.zeros((60, 60), bool)
     block[10:30, 10:50] = block[30:31, 10:30] = True
-    assert {*map(tuple, trace(block).points.tolist())} == {(10, 10), (10, 50), (30, 50), (30, 30), (31, 30), (31, 10)}
-    assert len(trace(ndimage.rotate(block[:30], 20, order=0)).commands) < 14
+    assert {*map(tuple, trace(block, 0.05).points.tolist())} == {
+        (10, 10),
+        (10, 50),
+        (30, 50),
+        (30, 30),
+        (31, 30),
+        (31, 10),
+    }
+    assert len(trace(ndimage.rotate(block[:30], 20, order=0), 0.05).commands) < 14
 
 
 def test_furniture_with_no_class_is_told_from_the_wall_behind_it():

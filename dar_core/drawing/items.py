@@ -57,16 +57,13 @@ class Home:
     seen: _Grid | None = None
     kind: Literal["home"] = "home"
 
-    def plan(self, vocabulary: Vocabulary, sheet_cell_m: float) -> list[Shape] | None:
-        """None for a map that is shown as cells even in a plan."""
-        if self.table == "noisy" or not is_drawable(self.grid):
+    def plan(self, vocabulary: Vocabulary, sheet_cell_m: float) -> tuple[list[Shape], Path] | None:
+        """Its shapes, and the outline of what is seen. None for a map that is shown as cells even in a plan."""
+        if self.table == "noisy" or not all(is_drawable(grid) for grid in (self.grid, self.seen) if grid is not None):
             return None
         cell_m = float(np.clip(sheet_cell_m * scale_of(self.to_sheet), *CELL_RANGE_M))
-        return plan_of(SemanticMap(self.grid, cell_m, vocabulary=vocabulary))
-
-    @property
-    def seen_outline(self) -> Path:
-        return joined([]) if self.seen is None or not is_drawable(self.seen) else trace(self.seen != UNKNOWN)
+        seen = joined([]) if self.seen is None else trace(self.seen != UNKNOWN, cell_m)
+        return plan_of(SemanticMap(self.grid, cell_m, vocabulary=vocabulary)), seen
 
 
 @dataclass(frozen=True, eq=False)

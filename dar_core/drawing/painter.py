@@ -111,14 +111,15 @@ class Painter:
 
     def _home(self, home: Home) -> None:
         to_page = self._to_page(home.to_sheet)
-        shapes = home.plan(self.vocabulary, self.cell_m) if self.look == "plan" else None
-        if shapes is None:
+        plan = home.plan(self.vocabulary, self.cell_m) if self.look == "plan" else None
+        if plan is None:
             rgba, seen = (inks(self.vocabulary, table)["cell"][home.grid] for table in (home.table, "seen"))
             shown = rgba if home.seen is None else np.where((home.seen != UNKNOWN)[..., None], seen, rgba)
             return self._image(shown, to_page)
+        shapes, known = plan
         pen = float(np.clip(PEN_M / self.cell_m * self.zoom, *_PEN))
         self.shapes(shapes, home.table, to_page, pen)
-        if (known := home.seen_outline).commands:
+        if known.commands:
             clip = self._clip(known.moved(partial(through, to_page)))
             for patch in self.shapes(shapes, "seen", to_page, pen):
                 patch.set_clip_path(clip)

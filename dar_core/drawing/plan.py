@@ -41,16 +41,16 @@ def plan_of(home: SemanticMap) -> list[Shape]:
     box = bounding_box(home.known & (home.labels != OUTSIDE), 2)
     inner = SemanticMap(home.labels[box], home.cell_m, vocabulary=home.vocabulary)
     corner = box[0].start, box[1].start
-    shapes = [Shape("area", OUTSIDE, trace(home.known))] if (home.labels == OUTSIDE).any() else []
+    shapes = [Shape("area", OUTSIDE, trace(home.known, home.cell_m))] if (home.labels == OUTSIDE).any() else []
     shapes += [Shape(role, label, path.moved(lambda at: at + corner)) for role, label, path in _indoors(inner)]
     return [shape for shape in shapes if shape.path.commands]
 
 
 def _indoors(home: SemanticMap) -> list[Shape]:
-    labels, angle = home.labels, wall_angle(home)
+    labels, cell_m, angle = home.labels, home.cell_m, wall_angle(home)
     wall, furnished = labels == WALL, home.known & (labels >= FIRST_OBJECT)
     if _count_pieces(labels, furnished) + home.area_m2(furnished.sum()) > _MOST_FURNITURE:
-        things, plain = [], [Shape("piece", int(n), trace(labels == n)) for n in np.unique(labels[furnished])]
+        things, plain = [], [Shape("piece", int(n), trace(labels == n, cell_m)) for n in np.unique(labels[furnished])]
     else:
         things, plain = sorted(fit_objects(home, angle), key=lambda thing: -len(thing.cells)), []
     solid, above, below = wall.copy(), list[Shape](), list[Shape]()
@@ -58,13 +58,13 @@ def _indoors(home: SemanticMap) -> list[Shape]:
         shapes, built_in = _furniture(thing, home)
         solid[tuple(thing.cells.T)] = built_in
         (above if built_in or home.vocabulary.thing(thing.label).is_small else below).extend(shapes)
-    thin = thin_walls(solid, labels == OUTSIDE, home.cell_m, angle) & wall
+    thin = thin_walls(solid, labels == OUTSIDE, cell_m, angle) & wall
     indoors = home.known & (labels != OUTSIDE)
     return [  # each layer reaches a cell under the next, so that no seam shows
-        Shape("area", FLOOR, trace(indoors & grow(indoors & ~thin))),
-        Shape("block", WALL, trace(grow(solid & ~thin) & solid)),
+        Shape("area", FLOOR, trace(indoors & grow(indoors & ~thin), cell_m)),
+        Shape("block", WALL, trace(grow(solid & ~thin) & solid, cell_m)),
         *below,
-        Shape("wall", WALL, trace(thin)),
+        Shape("wall", WALL, trace(thin, cell_m)),
         *above,
         *plain,
     ]
@@ -93,14 +93,14 @@ def _furniture(thing: FittedObject, home: SemanticMap) -> tuple[list[Shape], boo
     built_in = bool((around == WALL).sum() > _BUILT_IN * len(around))
     least = typical.area_m2 * (_LEAST_SHARE_CUT if UNKNOWN in around else _LEAST_SHARE)
     if thing.fill < _LEAST_FILL or home.area_m2(len(thing.cells)) < least or len(thing.cells) < 4:
-        return [Shape("piece", thing.label, trace_cells(thing.cells))], built_in
+        return [Shape("piece", thing.label, trace_cells(thing.cells, home.cell_m))], built_in
     beyond = np.zeros(own.shape)
     beyond[own] = thing.beyond(cells_of(own) + corner + 0.5)
     far = beyond > _SPUR_M / home.cell_m
     spurs = cells_of(ndimage.binary_propagation(far, mask=beyond > 0)) + corner if far.any() else None
-    parts = [] if spurs is None else [("piece", trace_cells(spurs))]
+    parts = [] if spurs is None else [("piece", trace_cells(spurs, home.cell_m))]
     shapes = [Shape(role, thing.label, path) for role, path in parts + symbol_of(thing, home.vocabulary, home.cell_m)]
     gaps, _ = ndimage.label(np.pad(~own, 1, constant_values=True))
     for label in {OUTSIDE, FLOOR, WALL, UNKNOWN} & set(near[(holes := gaps[1:-1, 1:-1] > 1)].tolist()):
-        shapes.append(Shape("area", label, trace_cells(cells_of(holes & (near == label)) + corner)))
+        shapes.append(Shape("area", label, trace_cells(cells_of(holes & (near == label)) + corner, home.cell_m)))
     return shapes, built_in

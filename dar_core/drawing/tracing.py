@@ -10,29 +10,28 @@ from numpy.typing import NDArray
 from dar_core.drawing.paths import Path, joined
 from dar_core.maps.grid import Cells, Field, Mask, bounding_box
 
-_STEP = 3  # cells: the tallest step of a staircase, since a canvas cell is two or three of a map's
-_TREAD = 5  # with a longer run between them, it takes three steps to make a staircase
-_LONGEST_TREAD = 36  # steps that are further apart are real jogs
+# In cells, for a map of 5 cm or finer, on which an imagined cell is two or three wide. A coarser map has them smaller.
+_STAIRS = np.array([3, 5, 36])  # the tallest step; the longest tread between two steps; and between three or more
 _STRAY = 0.75  # how far a straightened line may lie from the steps that it replaces
 
 
-def trace(mask: Mask) -> Path:
+def trace(mask: Mask, cell_m: float) -> Path:
     """Closed rings of (row, col), with holes running the other way. No piece and no hole is dropped."""
     if not mask.any():
         return joined([])
     box = bounding_box(mask)
     points, ring = _corners(mask[box])
-    points, ring = _straightened(*_without_steps(points, ring))
+    points, ring = _straightened(*_without_steps(points, ring, cell_m))
     letters = np.full(len(ring), b"L")
     letters[np.diff(ring, prepend=-1) != 0], letters[np.diff(ring, append=-1) != 0] = b"M", b"Z"
     return Path(letters.tobytes().decode(), np.add(points, (box[0].start, box[1].start)))
 
 
-def trace_cells(cells: Cells) -> Path:
+def trace_cells(cells: Cells, cell_m: float) -> Path:
     corner = cells.min(axis=0)
     mask = np.zeros(np.ptp(cells, axis=0) + 1, bool)
     mask[tuple((cells - corner).T)] = True
-    return trace(mask).moved(lambda points: points + corner)
+    return trace(mask, cell_m).moved(lambda points: points + corner)
 
 
 def _neighbours(ring: Cells) -> tuple[Cells, Cells]:
@@ -54,22 +53,23 @@ def _corners(mask: Mask) -> tuple[Field, Cells]:
     return np.where(whole[turns], middles[turns], middles[turns + 1]), ring[turns]
 
 
-def _without_steps(corners: Field, ring: Cells) -> tuple[Field, Cells, Mask]:
+def _without_steps(corners: Field, ring: Cells, cell_m: float) -> tuple[Field, Cells, Mask]:
     """Each step of a staircase gives way to its middle. Also returns which points are sharp corners."""
     before, after = _neighbours(ring)
+    tallest, tread, longest_tread = np.maximum((_STAIRS * min(0.05 / cell_m, 1)).round(), 1)
     runs = corners[after] - corners
     length = np.abs(runs).sum(axis=1)
     jog = (runs[before] * runs[after]).sum(axis=1) > 0
-    short = jog & (length <= _STEP) & (length <= length[before]) & (length <= length[after])
+    short = jog & (length <= tallest) & (length <= length[before]) & (length <= length[after])
     two_on, two_back = after[after], before[before]
-    pair = short & short[two_on] & jog[after] & (length[after] <= _LONGEST_TREAD)  # this step, a tread and a step
-    pair &= (length[after] <= _TREAD) | pair[two_on] | pair[two_back]
-    step = pair | pair[two_back] | (short & (np.maximum(length[before], length[after]) <= _STEP))
-    square = (length > 2 * _TREAD) & ~pair[before]  # a long run that is no tread stays as it is
+    pair = short & short[two_on] & jog[after] & (length[after] <= longest_tread)  # this step, a tread and a step
+    pair &= (length[after] <= tread) | pair[two_on] | pair[two_back]
+    step = pair | pair[two_back] | (short & (np.maximum(length[before], length[after]) <= tallest))
+    square = (length > 2 * tread) & ~pair[before]  # a long run that is no tread stays as it is
     step &= ~(square[before] & square[after])
     to_middle = step & ~square[before] & ~square[after]
     kept = square | square[before] | (step & ~square[after]) | ~(step | step[before])
-    clear = (np.minimum(length, length[before]) > _STEP) | ~(step[after] | step[two_back])
+    clear = (np.minimum(length, length[before]) > tallest) | ~(step[after] | step[two_back])
     sharp = square | square[before] | (~step & clear)
     return np.where(to_middle[:, None], corners + runs / 2, corners)[kept], ring[kept], sharp[kept]
 

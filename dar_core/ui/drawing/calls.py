@@ -10,6 +10,8 @@ from dar_core.drawing import colours
 from dar_core.drawing.colours import Look, Table, Theme
 from dar_core.drawing.items import MOST_LETTERS, Home, Panel
 from dar_core.drawing.panels import stage_panels
+from dar_core.drawing.paths import Path
+from dar_core.drawing.plan import Shape
 from dar_core.drawing.saving import check_figure, save_panels
 from dar_core.errors import InputError
 from dar_core.maps.canvas import Canvas
@@ -57,9 +59,8 @@ class DrawingCalls(Tab):
         plans = []
         for home in _HOMES.validate_python(homes):
             job.check()
-            shapes = home.plan(self._with_thing(None), cell_m)
-            drawn = [(role, label, path.svg()) for role, label, path in shapes or ()]
-            plans.append(None if shapes is None else {"shapes": drawn, "seen": home.seen_outline.svg()})
+            plan = home.plan(self._with_thing(None), cell_m)
+            plans.append(plan and _pack_plan(*plan))
         return message("plans", plans=plans)
 
     @call
@@ -94,6 +95,10 @@ class DrawingCalls(Tab):
         """An episode that seeks a thing with no class gives it the label after the last."""
         name = name if name and self.vocabulary.find(name) is None else "the thing sought"
         return Vocabulary((*self.vocabulary.classes, name))
+
+
+def _pack_plan(shapes: list[Shape], seen: Path) -> Json:
+    return {"shapes": [(role, label, path.svg()) for role, label, path in shapes], "seen": seen.svg()}
 
 
 def _hold(job: Job, items: list[Json]) -> None:

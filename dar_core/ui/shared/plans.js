@@ -10,7 +10,7 @@ import { Task } from "./tasks.js";
 
 const HOLD_MS = 400; // the last whole picture stays this long for a plan that is on its way
 const AFTER_STROKE_MS = 160; // the server is left to the belief, which follows the brush
-const MOST_PATCHED = 0.2; // of a home's cells
+const MOST_PATCHED = 0.2; // of a home's cells, not counting those that are newly seen
 
 /** @typedef {{shapes: {role: string, label: number, path: Path2D}[], seen: Path2D | null}} Plan */
 /** The cells that have changed since `home`: their labels now, and 1 where they have become unknown. */
@@ -37,7 +37,7 @@ const changes = memoised((/** @type {Grid} */ from) =>
     for (let index = 0; index < after.length; index++) {
       if (after[index] !== UNKNOWN && after[index] !== OUTSIDE) indoors++;
       if (after[index] === before[index]) continue;
-      count++;
+      if (before[index] !== UNKNOWN) count++;
       changed.data[index] = after[index];
       erased.data[index] = Number(after[index] === UNKNOWN);
     }
@@ -63,13 +63,17 @@ export class Plans {
     this.redraw = redraw;
   }
 
-  /** An older plan to stand in for one that has not come, if there is one that will do. @param {Home} home @returns {Patched | null} */
+  /**
+   * An older plan to stand in for one that has not come, if there is one that will do. In an episode, what was last
+   * imagined will always do, so that the robot never waits for a plan.
+   * @param {Home} home @returns {Patched | null}
+   */
   standIn(home) {
     this.#wanted.push(home);
     const old = this.#latest.get(home.table);
     const [plan, patchable] = [old && planOf(old), home.table === "seen" || (home.seen && old?.seen)];
     const patch = old && plan && patchable && changes(old.seen ?? old.grid)(home.seen ?? home.grid);
-    const alike = patch && (!home.seen || changes(old.grid)(home.grid));
+    const alike = patch && (home.table !== "imagined" || changes(old.grid)(home.grid));
     this.#unpatched ||= !alike;
     return alike ? { home: old, plan, ...patch } : null;
   }
