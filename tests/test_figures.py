@@ -52,6 +52,13 @@ def test_the_legend_names_what_is_drawn_and_nothing_else(result, tmp_path):
     assert len(words(path)) == 1  # the scale bar's
 
 
+def test_changes_are_marked_against_the_first_result(result, tmp_path):
+    completed = result.completed.copy()
+    completed[0, :40, :30] = GIBSON.label("bed")
+    save_figure([result, replace(result, completed=completed)], path := tmp_path / "a.svg", ["changes"])
+    assert {"appeared", "vanished", "moved"} & set(words(path)) == {"appeared"}
+
+
 def test_a_users_words_stay_words_on_a_solid_ground(room, tmp_path):
     caption = r"<script>&amp; $\frac{$ 50% é" + "\0\x1b"
     save_figure({"</text> $x_$": room}, path := tmp_path / "a.svg", caption=caption)
@@ -175,11 +182,13 @@ def test_the_pages_calls_draw_its_items_within_a_visitors_budget(reasoner, room,
     def panels(*items):
         return [{"title": "", "cellM": 0.05, "items": list(items)}]
 
-    with Job(Budget(PUBLIC_LIMITS)) as job:
+    with Job(Budget(PUBLIC_LIMITS, clock=lambda: 0)) as job:
         plan, none = calls.plans(job, homes=[home, noise], cellM=0.05)["plans"]
         assert [role for role, _, _ in plan["shapes"]] == ["area", "wall"] and none is None
         (path := tmp_path / "a.png").write_bytes(base64.b64decode(calls.figure(job, panels(home), **request)["data"]))
         assert np.array_equal(SemanticMap.load(path).labels, room.labels)
+        with pytest.raises(InputError, match="than you have left"):
+            job.budget.require(PUBLIC_LIMITS.calls)
         huge = {**home, "grid": {**home["grid"], "height": 1500, "width": 1500}}
         with pytest.raises(InputError, match="memory"):
             calls.figure(job, panels(*[huge] * 30), **request)

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from dar_core.maps.semantic_map import SemanticMap
     from dar_core.maps.vocabulary import Vocabulary
     from dar_core.reasoning.reasoner import Reasoner
+    from dar_core.reasoning.result import Result
     from dar_core.reasoning.settings import Settings
 
 figure = Typer(help="Draw a figure, as SVG, PDF or PNG.", no_args_is_help=True)
@@ -164,14 +165,16 @@ def compare(
     seen, runs = sheet.read(map_file, floor, cell_m, layout), _runs(run or _BIASES, seed)
     reasoner = sheet.reasoner(len(runs) * seeds * (1 + bool(noise)), matrix, device)
     causes, panels, label = [], [], reasoner.vocabulary.label(noise) if noise else 0
+    plainest: dict[int, Result] = {}
     for name, first in runs:
-        for settings in (replace(first, seed=first.seed + more) for more in range(seeds)):
+        for column in range(seeds):
+            settings = replace(first, seed=first.seed + column)
             title = f"{name}, seed {settings.seed}" if seeds > 1 else name
             padded, _ = reasoner.padded(seen, settings)
             result = reasoner.reason(padded, target, settings=settings)
             if noise:
                 causes.append(bias_panel(reasoner, result, label, f"{title}: the noise of {noise}"))
-            panels.append(result_panel(result, title, shown))
+            panels.append(result_panel(result, title, shown, against=plainest.setdefault(column, result)))
     sheet.write(causes + panels, columns or (seeds if seeds > 1 else len(runs) if noise else None))
 
 

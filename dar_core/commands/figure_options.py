@@ -16,8 +16,8 @@ class LookName(str, Enum):
 Layers = Annotated[
     str | None,
     Option(
-        help="What to draw over the maps, with commas between, or none: belief, disagreement, target, frontiers, "
-        "path, agent, goal, trail, shortest, truth."
+        help="What to draw over the maps, with commas between, or none: belief, disagreement, target, changes, "
+        "frontiers, path, agent, goal, trail, shortest, truth."
     ),
 ]
 Look = Annotated[LookName, Option(help="An architect's plan, or one colour a cell.")]

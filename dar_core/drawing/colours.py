@@ -1,6 +1,6 @@
 """The colours and line weights of every drawing. The page takes them from here too."""
 
-from functools import cache
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -96,7 +96,7 @@ def _mixed(colours: Field, other: ArrayLike, share: ArrayLike) -> Field:
     return np.asarray(colours + np.asarray(share) * np.subtract(other, colours))
 
 
-@cache
+@lru_cache(64)
 def inks(vocabulary: Vocabulary, table: Table, theme: Theme = "light") -> dict[str, NDArray[np.uint8]]:
     """RGBA by label, (256, 4): for a "cell", and for a plan's "fill", its "light" details and its "line"."""
     imagined = table in ("imagined", "imaginedHome")

@@ -38,13 +38,15 @@ def placed(origin: tuple[float, float] = (0, 0), scale: float = 1) -> Affine:
     return (scale, 0, scale * origin[0]), (0, scale, scale * origin[1])
 
 
-def scale_of(affine: Affine) -> float:
-    return float(np.hypot(*affine[0][:2]))
-
-
 def through(affine: Affine | Field, points: ArrayLike) -> Field:
     matrix = np.asarray(affine)
     return np.asarray(np.asarray(points) @ matrix[:, :2].T + matrix[:, 2])
+
+
+def back(affine: Affine | Field, points: ArrayLike) -> Field:
+    """The inverse of `through`."""
+    matrix = np.asarray(affine)
+    return np.asarray((np.asarray(points) - matrix[:, 2]) @ np.linalg.pinv(matrix[:, :2]).T)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,7 @@ class Home:
         """Its shapes, and the outline of what is seen. None for a map that is shown as cells even in a plan."""
         if self.table == "noisy" or not all(is_drawable(grid) for grid in (self.grid, self.seen) if grid is not None):
             return None
-        cell_m = float(np.clip(sheet_cell_m * scale_of(self.to_sheet), *CELL_RANGE_M))
+        cell_m = float(np.clip(sheet_cell_m * np.hypot(*self.to_sheet[0][:2]), *CELL_RANGE_M))
         seen = joined([]) if self.seen is None else trace(self.seen != UNKNOWN, cell_m)
         return plan_of(SemanticMap(self.grid, cell_m, vocabulary=vocabulary)), seen
 

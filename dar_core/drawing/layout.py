@@ -10,12 +10,12 @@ from matplotlib.transforms import Bbox
 
 from dar_core.drawing import legend, paths
 from dar_core.drawing.colours import LAYERS, Look
-from dar_core.drawing.items import Home, Line, Panel, Pin, through
+from dar_core.drawing.items import Home, Line, Panel, Pin, back, through
 from dar_core.drawing.painter import Painter, text_width
 from dar_core.maps.grid import Field, Mask, cells_of, touching
 from dar_core.maps.vocabulary import OUTSIDE, UNKNOWN, WALL, Vocabulary
 
-WIDTH = 7 * 72  # points: the two columns of a journal's page
+_WIDTH = 7 * 72  # points: the two columns of a journal's page
 _NARROWEST, _TALLEST = 4 * 72, 5 * 72  # a page, and a panel
 _MARGIN, _GAP, _TITLE, _CAPTION, _LEADING = 8, 6, 7.5, 7.5, 1.35
 _MARGIN_M = 0.6
@@ -36,7 +36,7 @@ def lay_out(
     aspects = [float(np.divide(*np.ptp(view, axis=0))) for view in views]
     aspect = float(np.median(aspects))
     columns = min(columns or _columns(len(panels), aspect), len(panels))
-    across = min((WIDTH - 2 * _MARGIN + _GAP) / columns - _GAP, max(_TALLEST / aspect, 72))
+    across = min((_WIDTH - 2 * _MARGIN + _GAP) / columns - _GAP, max(_TALLEST / aspect, 72))
     used = columns * (across + _GAP) - _GAP
     inner = max(used, _NARROWEST - 2 * _MARGIN)
 
@@ -58,7 +58,9 @@ def lay_out(
                 _scale_bar(page, frame, last_scale := scale)
         top += down + _GAP
     unknown = any(map(_shows_unknown, panels, views))
-    for row in legend.in_rows(legend.keys_of(panels, vocabulary, look, unknown), inner) if with_legend else ():
+    for row in (
+        legend.in_rows(legend.keys_of(panels, vocabulary, unknown, "block" in page.roles), inner) if with_legend else ()
+    ):
         legend.draw_row(page, row, top + legend.ROW / 2, _MARGIN)
         top += legend.ROW
     for line in _wrapped(caption, inner, _CAPTION):
@@ -136,8 +138,7 @@ def _shows_unknown(panel: Panel, view: Field) -> bool:
     """Whether any probe of the view meets no map that knows the place."""
     probes = np.stack(np.meshgrid(*np.linspace(view[0], view[1], 24).T), axis=-1).reshape(-1, 2)
     for home in (home for home in _homes(panel) if home.table != "imaginedHome"):
-        affine = np.array(home.to_sheet)
-        at = np.floor((probes - affine[:, 2]) @ np.linalg.pinv(affine[:, :2]).T).clip(-1, home.grid.shape).astype(int)
+        at = np.floor(back(home.to_sheet, probes)).clip(-1, home.grid.shape).astype(int)
         probes = probes[np.pad(home.grid == UNKNOWN, 1, constant_values=True)[tuple(at.T + 1)]]
     return len(probes) > 0 and _ground(panel) == "unknown"
 
@@ -146,7 +147,7 @@ def _draw_panel(page: Painter, panel: Panel, view: Field, frame: Bbox, framed: b
     """Returns its scale, in points a metre."""
     zoom = float((frame.size[::-1] / np.ptp(view, axis=0)).min())
     down, across = frame.get_points().mean(axis=0)[::-1] - zoom * view.mean(axis=0)
-    painter = Painter(page.axes, page.vocabulary, page.look, (down, across), zoom, panel.cell_m, frame)
+    painter = Painter(page.axes, page.vocabulary, page.look, (down, across), zoom, panel.cell_m, frame, page.roles)
     edge, ground = paths.box(frame.y0, frame.x0, frame.y1, frame.x1), _ground(panel)
     page.path(edge, LAYERS["paper" if panel.cut_out else ground])
     for home in _homes(panel) if panel.cut_out else ():
@@ -164,10 +165,15 @@ def _scale_bar(page: Painter, frame: Bbox, per_metre: float) -> None:
     down, left, right = frame.y1 - 4, frame.x0 + 4, frame.x0 + 4 + min(metres * per_metre, frame.width - 8)
     words = f"{(right - left) / per_metre:.3g} m"
     page.path(paths.box(down - 5, left - 2, down + 2.2, right + text_width(words, 5.5) + 5, 2), (1, 1, 1, 0.75))
-    page.path(
-        paths.line((down - 2.2, left), (down, left), (down, right), (down - 2.2, right)), None, LAYERS["ink"], 0.6
-    )
+    bar = paths.line((down - 2.2, left), (down, left), (down, right), (down - 2.2, right))
+    page.path(bar, None, LAYERS["ink"], 0.6)
     page.text(words, down - 1.5, right + 3, 5.5)
+
+
+def _broken(word: str, width: float, size: float) -> list[str]:
+    """In equal parts, if it is too long for a line."""
+    letters = max(int(len(word) * min(0.95 * width / max(text_width(word, size), 1), 1)), 1)
+    return [word[at : at + letters] for at in range(0, len(word), letters)]
 
 
 def _wrapped(text: str, width: float, size: float) -> list[str]:
@@ -175,7 +181,7 @@ def _wrapped(text: str, width: float, size: float) -> list[str]:
     for paragraph in filter(None, text.splitlines()):
         lines.append("")
         room = width
-        for word in paragraph.split():
+        for word in (part for word in paragraph.split() for part in _broken(word, width, size)):
             length = text_width(word, size)
             if lines[-1] and length > room:
                 lines.append("")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dar_core.drawing import paths
-from dar_core.drawing.colours import LAYERS, SCALES, Look, Table, inks
+from dar_core.drawing.colours import LAYERS, SCALES, Table, inks
 from dar_core.drawing.items import Dots, Heat, Home, Item, Line, Panel, Pin, Ring, placed
 from dar_core.drawing.painter import Painter, text_width
 from dar_core.drawing.plan import Shape
@@ -37,8 +37,8 @@ class Key(NamedTuple):
         return self.indent + self.icon_width + 3.5 + text_width(self.after, SIZE)
 
 
-def keys_of(panels: Sequence[Panel], vocabulary: Vocabulary, look: Look, unknown: bool) -> list[Key]:
-    """The ground, the classes that are there, and then the layers. `unknown` says whether any of that shows."""
+def keys_of(panels: Sequence[Panel], vocabulary: Vocabulary, unknown: bool, blocks: bool) -> list[Key]:
+    """The ground, the classes that are there, and then the layers. `unknown` and `blocks` say whether any show."""
     items = [item for panel in panels for item in panel.items]
     homes = [item for item in items if isinstance(item, Home)]
     tables = {_TABLES[home.table] for home in homes if home.table in _TABLES}
@@ -49,7 +49,7 @@ def keys_of(panels: Sequence[Panel], vocabulary: Vocabulary, look: Look, unknown
     ]
     if unknown:
         keys.append(Key("", _ICON, partial(_swatch, LAYERS["unknown"]), "unknown"))
-    if look == "plan" and tables:
+    if blocks:
         keys.append(Key("", _ICON, partial(_block, "seen" if "seen" in tables else min(tables)), "other furniture"))
     counts = sum(np.bincount(home.grid.ravel(), minlength=256) for home in homes if home.table != "noisy" or not tables)
     labels = [label for label in np.flatnonzero(counts).tolist() if FIRST_OBJECT <= label < len(vocabulary)]
@@ -78,8 +78,8 @@ def draw_row(page: Painter, row: Sequence[Key], down: float, across: float) -> N
         across += key.width + _GAP
 
 
-def _tile(icon: Painter, width: float = _ICON - 2) -> paths.Path:
-    return paths.box(-4.5, 1, 4.5, 1 + width).moved(icon.on_page)
+def _tile(icon: Painter) -> paths.Path:
+    return paths.box(-4.5, 1, 4.5, _ICON - 1).moved(icon.on_page)
 
 
 def _swatch(colour: object, icon: Painter) -> None:

@@ -20,13 +20,12 @@ from scipy import ndimage
 
 from dar_core.drawing import paths
 from dar_core.drawing.colours import LAYERS, NOISE, PEN_M, PINS, ROLES, SCREENS, TIME, Look, Table, inks
-from dar_core.drawing.items import Affine, Colour, Dots, Heat, Home, Item, Line, Pin, Ring, Tag, scale_of, through
+from dar_core.drawing.items import Affine, Colour, Dots, Heat, Home, Item, Line, Pin, Ring, Tag, back, through
 from dar_core.drawing.plan import Shape
 from dar_core.maps.grid import Field
 from dar_core.maps.vocabulary import UNKNOWN, Vocabulary
 
 _PIXEL = (0.36, 0.55)  # points, for a width that is given in a screen's pixels: on a small panel, and on a large one
-_MOST_MARKS = 1000  # along a side of a screen
 _PEN = (0.2, 0.8)  # points
 _CODES = np.zeros(128, Curve.code_type)
 _CODES[[ord(letter) for letter in "MLQZ"]] = Curve.MOVETO, Curve.LINETO, Curve.CURVE3, Curve.CLOSEPOLY
@@ -55,6 +54,7 @@ class Painter:
     zoom: float = 1
     cell_m: float = 1
     frame: Bbox | None = None  # on the page; nothing is drawn outside it
+    roles: set[str] = field(default_factory=set)  # of the plans' shapes so far
     _tags: list[Bbox] = field(default_factory=list)
 
     @property
@@ -117,6 +117,7 @@ class Painter:
             shown = rgba if home.seen is None else np.where((home.seen != UNKNOWN)[..., None], seen, rgba)
             return self._image(shown, to_page)
         shapes, known = plan
+        self.roles.update(shape.role for shape in shapes)
         pen = float(np.clip(PEN_M / self.cell_m * self.zoom, *_PEN))
         self.shapes(shapes, home.table, to_page, pen)
         if known.commands:
@@ -137,17 +138,16 @@ class Painter:
         if heat.layer == "noise":
             return self._image(_NOISE(heat.grid, bytes=True), to_page)
         screen, colour = SCREENS[heat.layer], LAYERS[heat.layer]
-        zoom, levels = self.zoom * scale_of(heat.to_sheet), heat.grid / np.float32(255)
+        levels = heat.grid / np.float32(255)
         wash = np.empty((*levels.shape, 4), np.uint8)
         wash[..., :3] = np.multiply(to_rgb(colour), 255)
         wash[..., 3] = 255 * screen.wash * ndimage.gaussian_filter(levels, 1)
         self._image(wash, to_page, "bilinear")
         pitch = screen.pitch * self.pixel
-        step = max(pitch / zoom, max(levels.shape) / _MOST_MARKS)
-        rows, cols = (np.arange(step / 2, side, step) for side in levels.shape)
-        at = np.stack(np.meshgrid(rows, cols, indexing="ij"), axis=-1).reshape(-1, 2)
-        share = levels[tuple(at.astype(np.intp).T)]
-        at, share = through(to_page, at[share > screen.least]), share[share > screen.least]
+        corners = self.frame.get_points()[:, ::-1] if self.frame else through(to_page, [(0, 0), levels.shape])
+        at = np.stack(np.meshgrid(*(np.arange(low + pitch / 2, high, pitch) for low, high in corners.T)), axis=-1)
+        share = ndimage.map_coordinates(levels, np.moveaxis(back(to_page, at), -1, 0) - 0.5, order=0)
+        at, share = at[share > screen.least], share[share > screen.least]
         if heat.layer == "belief":
             self._discs(at, screen.size * pitch * np.sqrt(share), colour)
         else:

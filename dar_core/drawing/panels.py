@@ -19,6 +19,7 @@ from dar_core.maps.canvas import Canvas
 from dar_core.maps.grid import Box, Cell, Labels, bounding_box
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import UNKNOWN
+from dar_core.reasoning.changes import Changes
 from dar_core.reasoning.disagreement import disagreement
 
 if TYPE_CHECKING:
@@ -26,8 +27,20 @@ if TYPE_CHECKING:
     from dar_core.reasoning.result import Denoising, Result
     from dar_core.reasoning.settings import Settings
 
-LAYERS = ("belief", "disagreement", "target", "frontiers", "path", "agent", "goal", "trail", "shortest", "truth")
-DEFAULT_LAYERS = tuple(name for name in LAYERS if name not in ("disagreement", "frontiers"))
+LAYERS = (
+    "belief",
+    "disagreement",
+    "target",
+    "changes",
+    "frontiers",
+    "path",
+    "agent",
+    "goal",
+    "trail",
+    "shortest",
+    "truth",
+)
+DEFAULT_LAYERS = tuple(name for name in LAYERS if name not in ("disagreement", "changes", "frontiers"))
 _LEAST_RINGED_M2 = 0.02
 _STRONGEST = 45  # the level, from 128, at which the largest shift of the noise is drawn
 _CROP = "#2563eb"
@@ -70,7 +83,14 @@ def map_panel(home: SemanticMap, title: str = "", layers: Collection[str] = DEFA
     return Panel(title, home.cell_m, items)
 
 
-def result_panel(result: "Result", title: str = "", layers: Collection[str] = DEFAULT_LAYERS, sample: int = 0) -> Panel:
+def result_panel(
+    result: "Result",
+    title: str = "",
+    layers: Collection[str] = DEFAULT_LAYERS,
+    sample: int = 0,
+    against: "Result | None" = None,
+) -> Panel:
+    """The layer of changes marks how it differs from the same sample of `against`."""
     if not 0 <= sample < len(result.completed):
         raise InputError(f"This result has samples 0 to {len(result.completed) - 1}, and no sample {sample}.")
     seen, origin, to_sheet = result.seen, result.seen.origin, placed(result.seen.origin)
@@ -82,6 +102,8 @@ def result_panel(result: "Result", title: str = "", layers: Collection[str] = DE
         items.append(Heat("belief", result.relative_belief, to_sheet, result.peak_belief))
     if "target" in layers:
         items += rings(home, result.target)
+    if "changes" in layers and against and against is not result:
+        items += _changes(Changes.between(against.sample(sample), result.sample(sample), seen))
     if "frontiers" in layers:
         items += frontier_items(result)
     if "path" in layers:
@@ -92,6 +114,17 @@ def result_panel(result: "Result", title: str = "", layers: Collection[str] = DE
         items += [Pin("goal", at, "goal") for at in middles(result.goal or [], origin)]
         items += [Pin("places to look", middles(at.cell, origin)[0], "place", str(at.stop)) for at in result.places]
     return Panel(title, seen.cell_m, items)
+
+
+def _changes(changes: Changes) -> list[Item]:
+    """What was is dashed, and what is, solid."""
+    return [
+        Line(each.kind, middles(thing.outline - 0.5, changes.seen.origin), colour, 1.5, True, thing is each.before)
+        for each in changes.objects
+        for colour in [each.kind if each.kind in ("appeared", "vanished") else "moved"]
+        for thing in (each.before, each.after)
+        if thing
+    ]
 
 
 def frontier_items(result: "Result", only: str | None = None) -> list[Item]:

@@ -105,7 +105,8 @@ def _write(file: Path | IO[bytes], kind: str, dpi: float, carried: SemanticMap |
 def _panels(shown: Any, layers: Collection[str], sample: int) -> tuple[list[Panel], Vocabulary, SemanticMap | None]:
     """Also their classes, and the seen map if there is only one."""
     titled = shown.items() if isinstance(shown, Mapping) else [("", each) for each in _listed(shown)]
-    parts = [_part(str(title), each, layers, sample) for title, each in titled]
+    first = next((each for _, each in titled), None)
+    parts = [_part(str(title), each, layers, sample, first) for title, each in titled]
     vocabularies = [vocabulary for _, vocabulary, _ in parts if vocabulary] or [GIBSON]
     widest = max(vocabularies, key=len)
     if any(each.classes != widest.classes[: len(each)] for each in vocabularies):
@@ -118,7 +119,7 @@ def _listed(shown: Any) -> Sequence[Any]:
 
 
 def _part(
-    title: str, shown: Any, layers: Collection[str], sample: int
+    title: str, shown: Any, layers: Collection[str], sample: int, first: Any
 ) -> tuple[list[Panel], Vocabulary | None, SemanticMap | None]:
     if isinstance(shown, Panel):
         return [replace(shown, title=title or shown.title)], None, None
@@ -129,7 +130,8 @@ def _part(
     from dar_core.reasoning.result import Result
 
     if isinstance(shown, Result):
-        return [result_panel(shown, title, layers, sample)], shown.seen.vocabulary, shown.seen
+        against = first if isinstance(first, Result) else None
+        return [result_panel(shown, title, layers, sample, against)], shown.seen.vocabulary, shown.seen
     if isinstance(shown, episodes.Outcome):
         return [episodes.outcome_panel(shown, title, layers)], vars(shown)["drawn_on"].vocabulary, None
     if isinstance(shown, episodes.Recording):

@@ -27,6 +27,9 @@ _HOMES, _PANELS = TypeAdapter(list[Home], config=_CAMEL), TypeAdapter(list[Panel
 _PAGE_MB = 60  # the pixels of a figure's PNG
 _KEPT_CELL_BYTES = 8  # of each grid, for as long as its figure is being made
 _LARGEST_CANVAS = 1024
+_CALL_CELLS = 200_000  # drawing this many takes about as long as a network call; no grid counts as fewer
+_CALL_ITEMS = 10  # and so do this many marks
+_THING = "the thing sought"
 
 
 class DrawingCalls(Tab):
@@ -55,7 +58,7 @@ class DrawingCalls(Tab):
 
     @call
     def plans(self, job: Job, homes: Annotated[list[Json], Field(max_length=8)], cell_m: float) -> Json:
-        _hold(job, homes)
+        _pay(job, homes)
         plans = []
         for home in _HOMES.validate_python(homes):
             job.check()
@@ -80,7 +83,7 @@ class DrawingCalls(Tab):
         """A PNG carries `sheet`. With `canvas`, the panels of its crop, rescaling and padding come first."""
         check_figure(len(panels), caption)
         job.hold(_PAGE_MB)
-        _hold(job, [item for panel in panels for item in panel["items"]] + ([sheet] if sheet else []))
+        _pay(job, [item for panel in panels for item in panel["items"]] + ([sheet] if sheet else []))
         try:
             shown = _PANELS.validate_python(panels)
         except ValidationError as error:
@@ -93,19 +96,23 @@ class DrawingCalls(Tab):
 
     def _with_thing(self, name: str | None) -> Vocabulary:
         """An episode that seeks a thing with no class gives it the label after the last."""
-        name = name if name and self.vocabulary.find(name) is None else "the thing sought"
-        return Vocabulary((*self.vocabulary.classes, name))
+        try:
+            return Vocabulary((*self.vocabulary.classes, name or _THING))
+        except InputError:  # it is a class already, or there is no room for another
+            return self._with_thing(None) if name else self.vocabulary
 
 
 def _pack_plan(shapes: list[Shape], seen: Path) -> Json:
     return {"shapes": [(role, label, path.svg()) for role, label, path in shapes], "seen": seen.svg()}
 
 
-def _hold(job: Job, items: list[Json]) -> None:
-    """Memory for their grids, before any is unpacked."""
+def _pay(job: Job, items: list[Json]) -> None:
+    """For their grids, before any is unpacked."""
     sizes = [abs(item[key]["height"] * item[key]["width"]) for item in items for key in ("grid", "seen") if key in item]
-    job.hold(sum(sizes) * _KEPT_CELL_BYTES / 2**20)
+    cells = sum(max(size, _CALL_CELLS) for size in sizes)
+    job.hold(cells * _KEPT_CELL_BYTES / 2**20)
     job.work_on(max(sizes, default=0))
+    job.budget.spend(cells // _CALL_CELLS + len(items) // _CALL_ITEMS)
 
 
 def _checked_canvas(job: Job, canvas: Canvas, seen: SemanticMap) -> Canvas:
