@@ -96,8 +96,8 @@ class _Sheet:
         from dar_core.drawing.saving import save_panels
 
         with self._outputs.writing(self.out) as draft:
-            look, caption = self.look.value, self.caption or ""
-            save_panels(panels, draft, self.vocabulary, look, self.legend, caption, columns, carried=carried)
+            caption = self.caption or ""
+            save_panels(panels, draft, self.vocabulary, self.look.value, self.legend, caption, columns, carried=carried)
         print(f"Wrote {self.out}.")
 
 

@@ -181,7 +181,7 @@ def _wrapped(text: str, width: float, size: float) -> list[str]:
     for paragraph in filter(None, text.splitlines()):
         lines.append("")
         room = width
-        for word in (part for word in paragraph.split() for part in _broken(word, width, size)):
+        for word in (part for whole in paragraph.split() for part in _broken(whole, width, size)):
             length = text_width(word, size)
             if lines[-1] and length > room:
                 lines.append("")
