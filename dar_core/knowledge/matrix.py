@@ -10,7 +10,7 @@ from dar_core.atomic import staged
 from dar_core.documents import read_document, write_document
 from dar_core.errors import InputError
 from dar_core.knowledge import tables
-from dar_core.knowledge.words import MOST_WORDS, Word
+from dar_core.knowledge.words import MOST_NAMES, Word
 from dar_core.maps.grid import Field
 from dar_core.maps.vocabulary import Vocabulary, spelling
 
@@ -43,8 +43,10 @@ class KnowledgeMatrix:
                 )
         if not 0 <= self.spatial_weight <= 1:
             raise InputError("spatial_weight must lie between 0 and 1.")
-        if len({spelling(word.name) for word in self.words}) < len(self.words) or len(self.words) > MOST_WORDS:
-            raise InputError(f"a matrix holds up to {MOST_WORDS:,} words, each once.")
+        if len({spelling(word.name) for word in self.words}) < len(self.words):
+            raise InputError("two of its words have the same name, but for case or spacing.")
+        if sum(1 + len(word.also) for word in self.words) > MOST_NAMES:
+            raise InputError(f"its words have over {MOST_NAMES:,} names in all, which is the limit.")
 
     def with_words(self, *words: Word) -> "KnowledgeMatrix":
         """Each takes the place of any of its name."""

@@ -10,7 +10,7 @@ from dar_core.errors import InputError
 from dar_core.maps.vocabulary import Vocabulary, spelling
 
 WITHIN_M = (0.2, 5.0)
-LONGEST_WORD, MOST_WORDS = 100, 2000
+LONGEST_WORD, MOST_NAMES = 100, 3000
 _LEAD_IN = re.compile(r"^((find|fetch|where is|where are|where's) )?((my|our|your|his|her|their|the|an?|some|any) )?")
 
 

@@ -13,7 +13,7 @@ from dar_core.planning.marching import travel_times
 
 _MOST_PLACES, _LEAST_SHARE = 6, 0.05  # of what the places so far hold
 _SIGHT_M = 2.0
-_AMONG_THE_BEST = 0.6  # of the likeliest place's share
+_AMONG_THE_BEST = 0.75  # of the likeliest place's share
 
 
 @dataclass(frozen=True)

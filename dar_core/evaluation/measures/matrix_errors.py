@@ -42,12 +42,12 @@ def confusion(probes: Probes, answers: Answers) -> tuple[NDArray[np.intp], dict[
 
     A wrong prediction counts against the nearest hidden class.
     """
-    size, examples = probes.hidden.shape[1] + 1, {}
+    size, examples = probes.hidden.shape[1] + 1, dict[tuple[int, int], int]()
     counts, nearest = np.zeros((size, size), np.intp), (each for view in probes.views for each in view.hidden)
     for index, (said, right, there) in enumerate(zip(answers.tolist(), probes.right(answers), nearest)):
         cell = (said if right else there[0] if there else NOTHING) % size, said % size
         counts[cell] += 1
-        examples[cell] = examples.get(cell, index)
+        examples.setdefault(cell, index)
     return counts, examples
 
 

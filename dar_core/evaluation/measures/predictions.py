@@ -1,7 +1,7 @@
 """How often predictions are right: at frontiers, and under the protocol of the paper's Table II."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -104,8 +104,8 @@ class Probes:
 
     def evidence(self, distance: Distance) -> Evidence:
         each = [view.evidence(distance) for view in self.views]
-        parts = {name: np.vstack([getattr(one, name) for one in each]) for name in ("metres", "unknown", "expected")}
-        return replace(each[0], **parts)
+        parts = (np.vstack([getattr(one, name) for one in each]) for name in ("metres", "unknown", "expected"))
+        return Evidence(each[0].vocabulary, *parts)
 
     def answers(self, matrix: KnowledgeMatrix, rule: Rule) -> Answers:
         return winners(self.evidence(rule.distance).scores(matrix.fused(rule.zero_diagonal), rule), rule)
@@ -126,6 +126,6 @@ class Probes:
 
 def class_recall(view: View, matrix: KnowledgeMatrix | None, rule: Rule = PAPER) -> float:
     """As SGM counts it: the share of the home's classes that are anywhere on the map, visible patches included."""
-    answers = Probes([view]).answers(matrix, rule) if matrix else []
+    answers = Probes([view]).answers(matrix, rule) if matrix else np.empty(0, np.intp)
     said = {view.home.vocabulary.objects[index] for index in answers if index != NOTHING}
     return len(set(view.home.objects) & (set(view.seen.objects) | said)) / max(len(view.home.objects), 1)

@@ -1,5 +1,6 @@
 """What a matrix predicts and how often it is wrong; its words; and extracting or fitting a new one."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Literal
@@ -29,6 +30,8 @@ from dar_core.ui.knowledge.survey import HOMES, SurveyHomes, findings
 from dar_core.ui.messages import file_message, message, pack_sheet
 from dar_core.ui.tabs import Services, Tab, call
 from dar_core.ui.uploads import admitted, compact, open_map
+
+_QUIET_S = 0.3  # a survey that is quicker than this shows no progress
 
 
 class KnowledgeTab(Tab):
@@ -88,12 +91,13 @@ class KnowledgeTab(Tab):
         self, job: Job, settings: Json, matrix: Json, before: Json | None, shelf: dict[str, Json]
     ) -> Iterator[Json]:
         """`before` is the matrix as it was before the last edit."""
-        rule, views = self.services.settings(settings).rule, []
+        rule, views, begun = self.services.settings(settings).rule, [], time.monotonic()
         for view in self._homes.views(self.services.reasoner_for(job), rule.zone_m):
             job.check()
             view.evidence(rule.distance)
             views.append(view)
-            yield message("progress", total=HOMES, left=HOMES - len(views))
+            if time.monotonic() > begun + _QUIET_S:
+                yield message("progress", total=HOMES, left=HOMES - len(views))
         ours, earlier = self.services.matrix(matrix), self.services.matrix(before) if before else None
         others = {name: self.services.matrix(fields) for name, fields in shelf.items()}
         yield message("survey", **findings(Probes(views), ours, earlier, others, rule))
@@ -122,8 +126,10 @@ class KnowledgeTab(Tab):
         total, walks = walks_through(whole, rule, expecting(reasoner, rule.zone_m))
         job.hold(total * max(home.labels.size for home in whole) / 2**20)
         views = []
+        job.budget.require(total)
         for view in walks:
             job.check()
+            job.budget.spend(view.expected is None)  # a walk costs as much as a call, whether or not it makes one
             views.append(view)
             yield message("progress", total=total, left=total - len(views))
         fit = fit_matrix(views, reasoner.matrix, rule)
