@@ -13,6 +13,7 @@ from dar_core.commands.bench.navigation import navigation
 from dar_core.commands.bench.page import page
 from dar_core.commands.bench.speed import speed
 from dar_core.commands.figure import figure
+from dar_core.commands.fit_scorer import fit_scorer
 from dar_core.commands.homes import homes
 from dar_core.commands.imagine import imagine
 from dar_core.commands.knowledge import fit_matrix, knowledge, words
@@ -28,7 +29,7 @@ dar = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (app, imagine, navigate, words, knowledge, fit_matrix, homes, train):
+for command in (app, imagine, navigate, words, knowledge, fit_matrix, homes, train, fit_scorer):
     dar.command()(command)
 dar.command("map")(map_frames)
 bench = typer.Typer(help="Measure it.", no_args_is_help=True)

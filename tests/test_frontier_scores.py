@@ -5,11 +5,14 @@ from itertools import permutations
 import numpy as np
 import pytest
 
+from dar_core import Reasoner, SemanticMap
 from dar_core.errors import InputError
 from dar_core.maps.vocabulary import FLOOR, WALL
 from dar_core.reasoning.frontier_scores import expected_spl
 from dar_core.reasoning.scorer import Scorer, shipped_scorer
-from tests.test_goals import LEFT, LEFT_DOOR, RIGHT, RIGHT_DOOR, reason
+from dar_core.resources import shipped
+from dar_core.training.scorer_fitting import Choice, choices_in, fit_scorer
+from tests.test_goals import BED, LEFT, LEFT_DOOR, RIGHT, RIGHT_DOOR, reason
 
 
 def along_a_corridor(places_m, chances, searches_m):
@@ -56,3 +59,27 @@ def test_a_scorer_comes_back_from_its_file_and_a_bad_one_is_named(tmp_path):
     path.write_text(json.dumps(json.loads(path.read_text()) | {"weights": [1, 2]}))
     with pytest.raises(InputError, match=r"scorer\.json: weights"):
         Scorer.load(path)
+
+
+def test_the_fit_finds_the_amount_that_tells_and_gives_the_others_no_weight():
+    rng, choices = np.random.default_rng(0), []
+    for _ in range(300):
+        amounts = np.exp(rng.normal(0, 1, (5, 4)))
+        leads = np.arange(5) == rng.choice(5, p=amounts[:, 1] / amounts[:, 1].sum())
+        choices.append(Choice(amounts, np.ones(5), np.full(5, 3.0), leads))
+    scorer = fit_scorer(choices, "Drawn.")
+    assert scorer.weights == pytest.approx((0, 1, 0, 0), abs=0.15) and scorer.onward_m == 3
+
+
+def test_a_frontier_leads_to_the_target_only_if_it_is_truly_behind_it(reasoner):
+    labels = np.full((60, 420), WALL, np.uint8)
+    labels[15:45, 2:-2], labels[15:45, 400:418] = FLOOR, BED
+    choices = list(choices_in(np.random.default_rng(1), SemanticMap(labels), reasoner))
+    both_ways = [each for each in choices if np.ptp(each.onward_m) > 8]
+    assert both_ways and all(list(np.flatnonzero(each.leads)) == [each.onward_m.argmin()] for each in both_ways)
+
+
+def test_a_scorer_beside_a_checkpoint_is_the_one_that_it_uses(tmp_path, room):
+    (tmp_path / "model.safetensors").symlink_to(shipped("checkpoints", "model.safetensors"))
+    replace(shipped_scorer(), weights=(0, 0, 0, 0)).save(tmp_path / "scorer.json")
+    assert reason(Reasoner.load(tmp_path), room, (RIGHT, 0.9)).goal[1] == LEFT_DOOR

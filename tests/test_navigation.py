@@ -144,3 +144,28 @@ def test_any_word_that_the_home_holds_can_be_searched_for(dar, flat):
     code, printed = dar("bench navigation flat.npz --things --episodes 2 --workers 1 --policy floor-only --out o")
     rows = json.loads(Path("o/results.json").read_text())["rows"]
     assert [row["success"] and not flat.whole.vocabulary.find(row["target"]) for row in rows] == [True, True], printed
+
+
+def test_the_waste_adds_up_and_steps_by_hand_are_not_the_agents():
+    labels = np.full((70, 200), WALL, np.uint8)
+    labels[2:-2, 2:-2], labels[25:45, 170:198] = FLOOR, 6
+    world, orders = Simulator(SemanticMap(labels), "bed", (35, 40), 270, shaded=False), iter([Action.FORWARD] * 4)
+    *steps, end = stream_episode(world, make_policy("nearest", world, None), driver=lambda: next(orders, None))
+    assert [(step.by_hand, step.progress) for step in steps[1:6]] == [(True, "away")] * 4 + [(False, None)]
+    assert end.waste_m["by hand"] == pytest.approx(2, abs=0.05) and steps[-1].in_view and not steps[0].in_view
+    assert sum(end.waste_m.values()) == pytest.approx(end.walked_m - end.shortest_m)
+    assert end.shortest_way[0] == (35, 40) and end.shortest_way[-1][1] == pytest.approx(150, abs=1)
+
+
+def test_the_agent_looks_into_a_door_that_it_passes():
+    labels = np.full((100, 300), WALL, np.uint8)
+    labels[72:96, 2:-2], labels[2:70, 60:140], labels[70:72, 92:108], labels[2:30, 88:112] = FLOOR, FLOOR, FLOOR, 6
+
+    class DownTheHall:
+        name = "down the hall"
+
+        def choose(self, situation):
+            return Decision(max((each.cell for each in situation.options), key=lambda cell: cell[1]))
+
+    outcome = run_episode(Simulator(SemanticMap(labels), "bed", (84, 20), shaded=False), DownTheHall(), 90)
+    assert outcome.success and not outcome.seen_from_start and max(col for _, col in outcome.trail) < 115
