@@ -176,7 +176,7 @@ def test_a_model_may_not_know_a_word_or_keep_to_the_choices_and_a_public_app_ask
 
 def test_the_commands_show_a_word_keep_a_models_row_and_rank_it(dar, asking, home):
     assert "keys: within" in dar("words key")[1] and "loo: toilet" in dar("words")[1]
-    assert "within 0.8 m of bed 0.9, tv 0.5" in dar("words bath --again --out asked.json")[1]
+    assert "bathtub: within 0.8 m of bed 0.9, tv 0.5" in dar("words bath --again --out asked.json")[1]
     home.save("home.npz")
     assert dar("bench words home.npz --matrix asked.json --out ranks")[0] == 0
     shipped, asked, blind = json.loads(Path("ranks/results.json").read_text())["rows"]

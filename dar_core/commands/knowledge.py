@@ -1,6 +1,7 @@
 """`dar knowledge`, `dar fit-matrix` and `dar words`."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -140,7 +141,7 @@ def words(
     for text in texts or ():
         if (word := adviser(bare(text), vocabulary.objects) if adviser and again else lexicon.word(text)) is None:
             raise InputError(f"{model} knows of no {bare(text)!r} in a home.")
-        found.append(word)
+        found.append(word := replace(word, name=(lexicon.find(text) or word).name))
         print(word, flush=True)
     if out:
         with outputs.writing(out) as draft:
