@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,7 +11,7 @@ from matplotlib.transforms import Bbox
 
 from dar_core.drawing import legend, paths
 from dar_core.drawing.colours import LAYERS, Look
-from dar_core.drawing.items import Home, Line, Panel, Pin, back, through
+from dar_core.drawing.items import Heat, Home, Item, Line, Panel, Pin, back, through
 from dar_core.drawing.painter import Painter, text_width
 from dar_core.maps.grid import Field, Mask, cells_of, touching
 from dar_core.maps.vocabulary import OUTSIDE, UNKNOWN, WALL, Vocabulary
@@ -32,7 +33,7 @@ def lay_out(
     columns: int | None,
     each_panel: Callable[[], object],
 ) -> Figure:
-    views = _views(panels)
+    panels, views = _on_one_scale(panels), _views(panels)
     aspects = [float(np.divide(*np.ptp(view, axis=0))) for view in views]
     aspect = float(np.median(aspects))
     columns = min(columns or _columns(len(panels), aspect), len(panels))
@@ -71,6 +72,18 @@ def lay_out(
     page.axes.set(xlim=(0, width), ylim=(height, 0))
     page.axes.set_axis_off()
     return figure
+
+
+def _on_one_scale(panels: Sequence[Panel]) -> list[Panel]:
+    """With every belief as a share of the highest peak, so that one key serves them all."""
+    peaks = [item.peak for panel in panels for item in panel.items if isinstance(item, Heat) and item.peak]
+
+    def scaled(item: Item) -> Item:
+        if not (isinstance(item, Heat) and item.peak):
+            return item
+        return replace(item, grid=(item.grid * (item.peak / max(peaks))).astype(np.uint8), peak=max(peaks))
+
+    return [replace(panel, items=list(map(scaled, panel.items))) for panel in panels]
 
 
 def _columns(count: int, aspect: float) -> int:
@@ -136,7 +149,7 @@ def _ground(panel: Panel) -> str:
 
 def _shows_unknown(panel: Panel, view: Field) -> bool:
     """Whether any probe of the view meets no map that knows the place."""
-    probes = np.stack(np.meshgrid(*np.linspace(view[0], view[1], 24).T), axis=-1).reshape(-1, 2)
+    probes = np.stack(np.meshgrid(*np.linspace(view[0], view[1], 32)[1:-1].T), axis=-1).reshape(-1, 2)
     for home in (home for home in _homes(panel) if home.table != "imaginedHome"):
         at = np.floor(back(home.to_sheet, probes)).clip(-1, home.grid.shape).astype(int)
         probes = probes[np.pad(home.grid == UNKNOWN, 1, constant_values=True)[tuple(at.T + 1)]]

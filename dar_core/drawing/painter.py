@@ -26,6 +26,7 @@ from dar_core.maps.grid import Field
 from dar_core.maps.vocabulary import UNKNOWN, Vocabulary
 
 _PIXEL = (0.36, 0.55)  # points, for a width that is given in a screen's pixels: on a small panel, and on a large one
+_LEAST_CELL = 0.5  # points: smaller cells are averaged, or a PNG would drop thin walls
 _PEN = (0.2, 0.8)  # points
 _CODES = np.zeros(128, Curve.code_type)
 _CODES[[ord(letter) for letter in "MLQZ"]] = Curve.MOVETO, Curve.LINETO, Curve.CURVE3, Curve.CLOSEPOLY
@@ -115,7 +116,7 @@ class Painter:
         if plan is None:
             rgba, seen = (inks(self.vocabulary, table)["cell"][home.grid] for table in (home.table, "seen"))
             shown = rgba if home.seen is None else np.where((home.seen != UNKNOWN)[..., None], seen, rgba)
-            return self._image(shown, to_page)
+            return self._image(shown, to_page, "none" if np.hypot(*to_page[0, :2]) > _LEAST_CELL else "auto")
         shapes, known = plan
         self.roles.update(shape.role for shape in shapes)
         pen = float(np.clip(PEN_M / self.cell_m * self.zoom, *_PEN))
