@@ -50,7 +50,6 @@ class DrawingCalls(Tab):
             "screens": {name: screen._asdict() for name, screen in colours.SCREENS.items()},
             "pins": colours.PINS,
             "scales": colours.SCALES,
-            "time": colours.TIME,
             "noise": colours.NOISE,
             "penM": colours.PEN_M,
             "mostLetters": MOST_LETTERS,

@@ -5,7 +5,7 @@ import type { Cell, FileMessage, Grid, Message, Sheet } from "../shared/messages
 /** How a map is shown. "imaginedHome" leaves out the outside, "truth" is faint, and "noisy" is always cells. */
 export type Table = "seen" | "imagined" | "imaginedHome" | "truth" | "noisy";
 export type Ink = "cell" | "fill" | "light" | "line";
-/** A class's label, a name from `DAR.drawing.colours`, "#rrggbb", or "time" for a line that is coloured along its way. */
+/** A class's label, a name from `DAR.drawing.colours`, or "#rrggbb". */
 export type Colour = number | string;
 /** From a grid's own cells to the sheet. */
 export type Affine = number[][];
@@ -27,7 +27,7 @@ export type Mark = {
 };
 export type Ring = { kind: "ring"; layer: string; bounds: number[]; colour: Colour; dashed: boolean };
 export type Dots = { kind: "dots"; layer: string; points: Cell[]; colour: Colour };
-export type Pin = { kind: "pin"; layer: string; at: Cell; shape: "agent" | "start" | "goal" | "place"; text?: string };
+export type Pin = { kind: "pin"; layer: string; at: Cell; shape: "agent" | "goal" | "place"; text?: string };
 export type Tag = { kind: "tag"; layer: string; at: Cell; text: string; colour: Colour };
 export type Item = Home | Heat | Mark | Ring | Dots | Pin | Tag;
 export type Panel = { title: string; cellM: number; items: Item[]; bounds?: number[] };
@@ -71,7 +71,6 @@ export type Constants = {
   pins: Record<Pin["shape"], [radius: number, colour: string][]>;
   /** The words at each end of a scale. */
   scales: Record<string, string[]>;
-  time: string[];
   noise: string[];
   penM: number;
   mostLetters: number;

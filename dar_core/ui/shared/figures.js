@@ -23,7 +23,7 @@ export function panelOf(source, title = "", cellM = store.state.map.sheet.cellM)
  * A row of x_t above a row of the predicted x_0, at the first step, and from halfway down the schedule to its end.
  * @param {{timeline: Timeline, frames: Keyframe[], seen: Grid, sample: number, cellM: number}} run @returns {Picture}
  */
-export function stepPanels({ frames, cellM, ...step }) {
+function stepPanels({ frames, cellM, ...step }) {
   const columns = Math.min(STEPS, frames.length);
   const half = frames.findIndex(({ t }) => t <= frames[0].t / 2);
   const from = Math.min(Math.max(half, 1), frames.length - columns + 1);

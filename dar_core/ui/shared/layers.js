@@ -105,13 +105,6 @@ export function drawPath(pane, cells, colour = "path", width = 3, every = 3, { l
     pane.add({ kind: "line", layer: layer || (colour === "path" ? "path" : ""), points, colour, width, dashed });
 }
 
-/** The way that was walked, coloured from its start to its end. @param {Surface} pane @param {Cell[]} points continuous */
-export function drawTrail(pane, points) {
-  if (!points.length) return;
-  pane.add({ kind: "line", layer: "trail", points, colour: "time", width: 3 });
-  pane.add({ kind: "pin", layer: "trail", shape: "start", at: points[0] });
-}
-
 /**
  * Frontiers, each with its tag, and a zone round each that has a predicted class.
  * @template {Frontier} F

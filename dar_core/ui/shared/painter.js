@@ -6,11 +6,10 @@
 /** @import { Plan } from "./plans.js" */
 import { DAR } from "./constants.js";
 import { planOf } from "./plans.js";
-import { along, bitmap, colourOf, theme } from "./theme.js";
+import { bitmap, colourOf, theme } from "./theme.js";
 
 const PEN_PX = [0.6, 1.7];
 const [SCALE_PX, SCALE_ROW_PX] = [56, 19];
-const TRAIL_PARTS = 48;
 
 /** @param {Pane} pane @param {Item} item */
 export function paint(pane, item) {
@@ -130,9 +129,8 @@ const through = (points, end = "") => new Path2D(`M${points.join("L")}${end}`);
 function line(pane, { layer, points, colour, width = 2, closed, dashed, arrow, tag: text }) {
   if (points.length < 2) return;
   const at = points.map(([row, col]) => pane.xy(row, col));
-  const ink = colour === "time" ? DAR.drawing.time[0] : colourOf(colour);
+  const ink = colourOf(colour);
   pane.outline(through(at, closed ? "Z" : ""), ink, width, dashed);
-  if (colour === "time") colourByTime(pane, at);
   if (arrow) {
     const [[u, v], [x, y]] = at.slice(-2);
     const barb = (/** @type {number} */ by) =>
@@ -144,20 +142,6 @@ function line(pane, { layer, points, colour, width = 2, closed, dashed, arrow, t
   /** @type {Cell} */
   const top = [Math.min(...rows), (Math.min(...cols) + Math.max(...cols)) / 2];
   tag(pane, { kind: "tag", layer, at: top, text, colour });
-}
-
-/** By the share of the way that has been walked. @param {Pane} pane @param {number[][]} at */
-function colourByTime({ pen }, at) {
-  const steps = at.slice(1).map(([x, y], index) => Math.hypot(x - at[index][0], y - at[index][1]));
-  const total = steps.reduce((sum, step) => sum + step, 1e-9);
-  let [from, walked, drawn] = [0, 0, 0];
-  for (const [index, step] of steps.entries()) {
-    walked += step;
-    if (walked - drawn < total / TRAIL_PARTS && index < steps.length - 1) continue;
-    pen.strokeStyle = `rgb(${along(DAR.drawing.time, walked / total).slice(0, 3)})`;
-    pen.stroke(through(at.slice(from, index + 2)));
-    [from, drawn] = [index + 1, walked];
-  }
 }
 
 /** @param {Pane} pane @param {Ring} item */
@@ -208,12 +192,9 @@ function tag(pane, { at, text, colour }) {
 /** A scale for each quantity that these items show, stacked above the scale bar. @param {Pane} pane @param {Item[]} items */
 export function paintScales(pane, items) {
   const { pen } = pane;
-  /** @type {{layer: Screened | "time", peak?: number}[]} */
-  const scaled = [];
-  for (const item of items) {
-    if (item.kind === "line" && item.colour === "time" && item.points.length > 1) scaled.push({ layer: "time" });
-    if (item.kind === "heat" && item.layer !== "noise") scaled.push({ layer: item.layer, peak: item.peak });
-  }
+  const scaled = items.flatMap((item) =>
+    item.kind === "heat" && item.layer !== "noise" ? [{ layer: item.layer, peak: item.peak }] : [],
+  );
   Object.assign(pen, { font: `500 10.5px ${theme().font}`, textAlign: "left", textBaseline: "middle" });
   for (const [row, { layer, peak }] of scaled.entries()) {
     const [before, last] = DAR.drawing.scales[layer];
@@ -224,15 +205,7 @@ export function paintScales(pane, items) {
     Object.assign(pen, { fillStyle: `${theme().paper}e0` }).fill();
     Object.assign(pen, { fillStyle: theme().ink }).fillText(before, 12, y + 0.5);
     pen.fillText(after, left + SCALE_PX + 5, y + 0.5);
-    if (layer !== "time") {
-      const { pitch } = DAR.drawing.screens[layer];
-      screen(pane, layer, [left, y - pitch, left + SCALE_PX, y + pitch], (x) => (x - left) / (SCALE_PX - pitch / 2));
-    } else {
-      pen.lineWidth = 3;
-      colourByTime(
-        pane,
-        Array.from({ length: SCALE_PX }, (_, x) => [left + x, y]),
-      );
-    }
+    const { pitch } = DAR.drawing.screens[layer];
+    screen(pane, layer, [left, y - pitch, left + SCALE_PX, y + pitch], (x) => (x - left) / (SCALE_PX - pitch / 2));
   }
 }

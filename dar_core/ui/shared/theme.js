@@ -9,7 +9,7 @@ import { memoised } from "./grid.js";
 const rgbaOf = (hex) => [1, 3, 5, 7].map((at) => Number.parseInt(hex.slice(at, at + 2) || "ff", 16));
 
 /** The colour that is `share` of the way along a ramp. @param {string[]} stops @param {number} share */
-export function along(stops, share) {
+function along(stops, share) {
   const place = share * (stops.length - 1);
   const index = Math.min(Math.floor(place), stops.length - 2);
   const [from, to] = [rgbaOf(stops[index]), rgbaOf(stops[index + 1])];
@@ -26,9 +26,9 @@ function readTheme() {
   /** @type {Record<string, string>} */
   const named = { ...DAR.drawing.colours, ...(dark && DAR.drawing.darkColours), ink, paper };
   const font = getComputedStyle(document.getElementById("dar") ?? document.body).fontFamily;
-  const { path, belief, frontier } = named;
+  const { path, belief } = named;
   const classes = inks.seen.cell.map((colour) => colour.slice(0, 7));
-  return { ink, paper, muted, accent, lines, unknown, path, belief, frontier, named, font, inks, classes };
+  return { ink, paper, muted, accent, lines, unknown, path, belief, named, font, inks, classes };
 }
 
 /** @type {ReturnType<typeof readTheme> | null} */
