@@ -179,6 +179,8 @@ def test_the_habitat_recording_replays_and_a_failed_start_leaves_the_home_usable
 
 def test_a_search_for_a_word_shows_its_scores_its_events_and_what_it_wasted(page, tmp_path):
     tab = navigate(page)
+    tab.choose("Home", "One bedroom")
+    expect(tab.field("Target")).to_have_value("couch")
     tab.seek("piano")
     expect(tab.field("Target")).to_have_attribute("aria-expanded", "false")
     tab.do("start")
@@ -191,17 +193,18 @@ def test_a_search_for_a_word_shows_its_scores_its_events_and_what_it_wasted(page
     (lane,) = Recording.load(file := tab.save("recording", tmp_path)).lanes
     expect(tab(".dar-waste").first).to_contain_text(re.compile(r"Wasted:.*\d m (exploring|approaching)"))
     tab.upload(file)
-    tab.until("ended")
+    expect(tab.chosen("Home")).to_have_text(file.name)
     step = next(
         shot for shot in lane.shots if any("score" in each for each in (shot["thought"] or {}).get("frontiers", []))
     )
     tab.field("Episode step").fill(str(step["step"]))
     best = max(each.get("score", 0) for each in step["thought"]["frontiers"])
-    expect(tab(".dar-facts tr").nth(1)).to_contain_text(f"A{best:.2f}")
+    expect(tab(".dar-scores tr").nth(1)).to_contain_text(f"Goal{best:.2f}")
     box = tab.field("Episode step").bounding_box()
     tab.field("Episode step").hover(
         position={"x": 2 + (box["width"] - 4) * step["step"] / lane.outcome["steps"], "y": 9}
     )
     expect(tab.field("Episode step")).to_have_attribute("title", f"Step {step['step']}: explore, decision")
+    assert "trail: nearer" in tab.save_figure("svg", tmp_path).read_text()
     tab.do("imagine")
     Tab(page, "imagine").until("done")

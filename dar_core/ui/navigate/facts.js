@@ -1,10 +1,10 @@
 // A lane's figures at the step on show: what it has wasted, what it is doing, and how it scored the frontiers.
 
-/** @import { Frontier } from "../shared/messages.d.ts" */
+/** @import { State } from "../shared/shapes.d.ts" */
 /** @import { EpisodeStep, Lane } from "./types.d.ts" */
 import { find, make } from "../shared/dom.js";
 import { ranked, scoreTag } from "../shared/scores.js";
-import { titleOf } from "./episode.js";
+import { lanesOf, titleOf } from "./episode.js";
 import { BY_HAND, doing, eventsAt, wastedParts } from "./events.js";
 import { STATE_COLOURS, swatch } from "./timeline.js";
 
@@ -29,21 +29,26 @@ function showWaste(root, step) {
   );
 }
 
-/** @param {HTMLElement} table @param {Frontier[]} frontiers */
-function showScores(table, frontiers) {
-  const best = ranked(frontiers).slice(0, SCORES_SHOWN);
+/** The frontiers as the last decision had them, for as long as the search goes on. @param {EpisodeStep[]} past */
+export const frontiersOf = (past) =>
+  past.at(-1)?.seesTarget ? [] : (past.findLast(({ thought }) => thought)?.thought?.frontiers ?? []);
+
+/** Those of the first lane that scores its frontiers. @param {HTMLElement} root @param {State} state */
+export function showScores(root, { episode, playback }) {
+  const lanes = lanesOf(episode).map(({ shots }) => ranked(frontiersOf(shots.slice(0, playback.at + 1))));
+  const best = lanes.find(({ length }) => length)?.slice(0, SCORES_SHOWN) ?? [];
   const titles = Object.keys(best[0]?.parts ?? {});
   /** @type {(tag: "th" | "td", cells: unknown[]) => HTMLElement} */
   const row = (tag, cells) => make("tr", {}, ...cells.map((cell) => make(tag, {}, String(cell ?? ""))));
-  table.hidden = !best.length;
-  table.replaceChildren(
-    row("th", ["Frontier", "Expected SPL", ...titles]),
+  root.hidden = !best.length;
+  find(root, "table").replaceChildren(
+    row("th", ["", "Score", ...titles]),
     ...best.map((each, at) => row("td", [letterOf(at), scoreTag(each), ...titles.map((title) => each.parts?.[title])])),
   );
 }
 
-/** @param {number} rank */
-export const letterOf = (rank) => String.fromCharCode(65 + rank);
+/** The best has the goal's flag on the map, and the rest have letters. @param {number} rank */
+export const letterOf = (rank) => (rank ? String.fromCharCode(64 + rank) : "Goal");
 
 /** @param {EpisodeStep[]} past @param {string} target */
 function narrate(past, target) {
@@ -63,7 +68,7 @@ export function showFacts(root, lane, past, target) {
   const figures = {
     ...(step && {
       Step: step.step,
-      Walked: `${step.walked.toFixed(1)} m`,
+      Walked: `${Number(end?.walked_m ?? step.walked).toFixed(1)} m`,
       Decisions: policyCalls.length,
       Bumps: step.collisions ?? 0,
     }),
@@ -85,5 +90,4 @@ export function showFacts(root, lane, past, target) {
   else if (end) note.textContent = end.success ? `Found the ${target}.` : `Failed: ${end.cause}.`;
   else note.textContent = narrate(past, target);
   showWaste(find(root, "div", ".dar-waste"), step);
-  showScores(find(root, "table"), end || step?.seesTarget ? [] : (policyCalls.at(-1)?.frontiers ?? []));
 }

@@ -26,7 +26,7 @@ import { store } from "../shared/state.js";
 import { bitmap, theme } from "../shared/theme.js";
 import { credited, lanesOf } from "./episode.js";
 import { stretches } from "./events.js";
-import { letterOf, SCORES_SHOWN, showFacts } from "./facts.js";
+import { frontiersOf, letterOf, SCORES_SHOWN, showFacts } from "./facts.js";
 
 const LEAST_NAMED_PIXELS = 250;
 const FEW_CORNERS = 24; // Habitat gives a way's corners, and the built-in simulator its every cell
@@ -58,8 +58,7 @@ export const scaleOf = ({ cellM }) => cellM / DAR.navigate.mapCellM;
  * @property {EpisodeStep} step
  * @property {Grid} map
  * @property {WholeHome | null} home
- * @property {Packed<PolicyCall> | null | undefined} policyCall the latest
- * @property {Imagining | null} imagining the latest that imagined the home
+ * @property {Imagining | null} imagining the latest decision that imagined the home
  */
 /** @typedef {{from: Packed<PolicyCall>, sample: Grid, belief: Grid}} Imagining */
 
@@ -95,11 +94,7 @@ export class LaneView {
         : whole
           ? labelAt(whole.truth, this.#homeCell(whole, cell))
           : UNKNOWN;
-    const frontiers =
-      (store.state.navigateView.layers.frontiers &&
-        !this.shown?.step.seesTarget &&
-        this.shown?.policyCall?.frontiers) ||
-      [];
+    const frontiers = this.shown && store.state.navigateView.layers.frontiers ? frontiersOf(this.shown.past) : [];
     const frontier = cell && scoredAt(frontiers, cell);
     const name = label === UNKNOWN ? "" : titleOfLabel(label);
     find(this.root, "span", ".dar-readout").textContent = frontier ? scoreText(frontier) : name;
@@ -122,7 +117,7 @@ export class LaneView {
   }
 
   /** @param {Pane} pane @param {Shown} shown */
-  #drawStep(pane, { past, step, map, home, policyCall, imagining }) {
+  #drawStep(pane, { past, step, map, home, imagining }) {
     const { episode, navigateView } = store.state;
     const [{ layers }, truth] = [navigateView, navigateView.layers.truth ? home : null];
     if (truth) drawGrid(pane, truth.truth, "truth", placed(truth.truth, scaleOf(truth)));
@@ -143,13 +138,14 @@ export class LaneView {
       const [layer, colour] = progress ? [`trail: ${progress}`, DAR.navigate.progress[progress]] : ["trail", "ink"];
       pane.add({ kind: "line", layer, points, colour, width: 2.5 });
     }
-    if (policyCall && layers.frontiers && !step.seesTarget) {
+    if (layers.frontiers) {
       const isOpen = (/** @type {Cell} */ [row, col]) =>
         NEIGHBOURS.some(([r, c]) => labelAt(map, [row + r, col + c]) === UNKNOWN);
-      const open = policyCall.frontiers.map((each) => ({ ...each, predicted: null, cells: each.cells.filter(isOpen) }));
+      const open = frontiersOf(past).map((each) => ({ ...each, predicted: null, cells: each.cells.filter(isOpen) }));
       const best = ranked(open).slice(0, SCORES_SHOWN);
       drawFrontiers(pane, [...new Set([...best, ...open])], 0, {
-        tag: (each) => (best.includes(each) ? `${letterOf(best.indexOf(each))} ${scoreTag(each)}` : null),
+        tag: (each) =>
+          best.indexOf(each) >= Number(layers.path) ? `${letterOf(best.indexOf(each))} ${scoreTag(each)}` : null,
       });
     }
     if (layers.path) {
@@ -187,10 +183,7 @@ export class LaneView {
       createImageBitmap(jpeg),
     ]);
     if (turn > this.#drawn) {
-      [this.shown, this.#drawn] = [
-        { past, step, map, home, imagining, policyCall: policyCalls.findLast(Boolean) },
-        turn,
-      ];
+      [this.shown, this.#drawn] = [{ past, step, map, home, imagining }, turn];
       this.#showCamera(image, labels);
       this.pane.redraw();
     }

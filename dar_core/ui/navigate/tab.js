@@ -34,6 +34,7 @@ import {
   titleOf,
   withdrawEmpty,
 } from "./episode.js";
+import { showScores } from "./facts.js";
 import { Homes } from "./homes.js";
 import { LaneView, scaleOf } from "./lane.js";
 import { mountOptions } from "./options.js";
@@ -93,6 +94,7 @@ function stop() {
 function showState(root) {
   store.watch(["episode", "playback"], (state) => {
     const { episode, playback } = state;
+    showScores(find(root, "div", ".dar-scores"), state);
     const isReplay = Boolean(episode && !episode.inputs);
     Object.assign(root.dataset, { state: phaseOf(state), lanes: Math.max(lanesOf(episode).length, 1) });
     for (const each of findAll(root, "button", "[data-needs-episode]")) each.disabled = !lengthOf(episode);
