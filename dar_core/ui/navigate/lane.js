@@ -205,6 +205,7 @@ export class LaneView {
     pen.filter = labels ? "grayscale(1) brightness(.7)" : "none";
     pen.drawImage(image, 0, 0);
     if (!labels) return;
+    pen.scale(image.width / labels.width, image.height / labels.height);
     Object.assign(pen, {
       filter: "none",
       font: `600 11px ${theme().font}`,
