@@ -99,9 +99,10 @@ def _parts(home):
     solids = Solids.of(home)
     interior, floor = solids.interior, shapely.box(0, 0, *solids.interior.extent_m)
     slabs = [Part(floor, level, level + 0.1, (200, 180, 150)) for level in (-0.1, CEILING_M)]
-    pieces = [("wall", [*slabs, interior.walls])]
+    pieces = [("wall", [interior.walls])]
     pieces += [(home.vocabulary.classes[each.label], each.parts) for each in solids.objects]
-    return [(category, mesh_of([_inset(part, 2e-4) for part in parts])) for category, parts in pieces]
+    inset = [(category, [_inset(part, 2e-4) for part in parts]) for category, parts in pieces]
+    return [(category, mesh_of(parts)) for category, parts in [("wall", slabs), *inset]]
 
 
 def _numbered(parts):
