@@ -31,7 +31,7 @@ def frame(
     first = Canvas.window(seen, size, cell_m, position, wall_angle(seen))
     if settings.windows == 1:
         return first, whole
-    points = first.to_canvas(_to_cover(seen))
+    points = first.to_canvas(np.vstack([_to_cover(seen), np.reshape(position or (), (-1, 2))]))
     if (np.abs(points - size / 2) <= size * (0.5 - _TOO_NEAR)).all():
         return first, whole
 

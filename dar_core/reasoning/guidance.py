@@ -14,11 +14,14 @@ from dar_core.diffusion.sampler import Guide, Transition
 from dar_core.maps.grid import Box, Field, Mask, grow
 from dar_core.maps.vocabulary import UNKNOWN
 from dar_core.reasoning.conditioning import Conditioning
+from dar_core.reasoning.settings import Settings
 
 # Strength 1, by `show_seen`, in units of `_unit`. A network that is shown the seen map is surer of itself,
 # and takes more persuading. `dar bench biases` measures the effect.
 _GLOBAL_SHIFT, _LOCAL_SHIFT = {True: 0.9, False: 0.6}, {True: 1.25, False: 0.6}
 _EARLY, _LATE = 0.5, 2.2  # a stopping bias's gain, before and after the belief is read
+_IN_A_ZONE = 1.5  # and more, in a zone, which has few places for an object to form
+_SURE = 0.25  # a prediction with this confidence gets the whole local bias
 _LIKELY = 0.35  # the chance at which a cell belongs to a piece
 _FORMED, _SWOLLEN, _PARED = 0.5, 1.9, 1.2  # times a typical piece's area
 _PARING = 2.0  # 1 would just take back the step's own pull
@@ -125,13 +128,12 @@ class LocalBias:
     """Raises, in each frontier's zone, the channel of the class that the matrix predicts there."""
 
     def start(self, given: Conditioning) -> Guide | None:
-        strength, wishes = given.settings.local_bias * _LOCAL_SHIFT[given.settings.show_seen], []
+        settings, wishes = given.settings, []
+        strength = settings.local_bias * _LOCAL_SHIFT[settings.show_seen] * (_IN_A_ZONE if _stops(settings) else 1)
         for frontier in given.frontiers:
             if frontier.predicted:
-                label = given.vocabulary.label(frontier.predicted)
-                wishes.append(
-                    Wish(label, given.zone(frontier), math.sqrt(frontier.confidence) * strength * _unit(given, label))
-                )
+                label, sure = given.vocabulary.label(frontier.predicted), min(math.sqrt(frontier.confidence / _SURE), 1)
+                wishes.append(Wish(label, given.zone(frontier), sure * strength * _unit(given, label)))
         return _guide(given, wishes)
 
 
@@ -139,12 +141,16 @@ def _guide(given: Conditioning, wishes: Sequence[Wish], spread: Tensor | None = 
     settings = given.settings
     if not (wishes := [wish for wish in wishes if wish.shift]):
         return None
-    if settings.stop_bias and "stop_bias" not in settings.inert:
+    if _stops(settings):
         return StoppingBias(given, wishes, spread)
     mean = torch.zeros(*given.labels.shape, len(given.vocabulary))
     for wish in wishes:
         mean[wish.zone][..., wish.label].clamp_(min=wish.shift)
     return NoiseBias(mean, spread, settings.sustain_bias)
+
+
+def _stops(settings: Settings) -> bool:
+    return settings.stop_bias and "stop_bias" not in settings.inert
 
 
 def _unit(given: Conditioning, label: int) -> float:

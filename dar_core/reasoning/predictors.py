@@ -14,14 +14,12 @@ from dar_core.diffusion.schedule import Schedule, calls_at
 from dar_core.diffusion.windows import windowed
 from dar_core.errors import InputError
 from dar_core.maps.grid import Field, Labels, Mask
-from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, OUTSIDE, UNKNOWN
-from dar_core.reasoning.assumptions import solid
+from dar_core.maps.vocabulary import UNKNOWN
 from dar_core.reasoning.conditioning import Conditioning
 from dar_core.reasoning.result import Denoising
+from dar_core.reasoning.weighting import with_small_boost, within_assumptions
 
 _DOUBT = 0.3  # chosen on the tuning homes
-_SMALL_M2 = 0.6
-_NO_CLASS = 0.3  # weighs the chance that furniture has no class, which shares its label with the walls
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +81,9 @@ class DiffusionPredictor:
         settings, seen = given.settings, torch.from_numpy(given.assumed).to(self.device)
         shape, timesteps = (*seen.shape, len(given.vocabulary)), settings.timesteps(self.schedule)
         shown = seen if settings.show_seen else torch.full_like(seen, UNKNOWN)
-        denoise = self._weighted(windowed(lambda part: self.denoiser(part, given.cell_m), shown, given.windows), given)
+        denoise = windowed(lambda part: self.denoiser(part, given.cell_m), shown, given.windows)
+        belief_cut = settings.belief_cut(self.schedule.length)
+        denoise = with_small_boost(within_assumptions(denoise, given, self.device), given, belief_cut, self.device)
         noise = seeded_noise(settings.seed, settings.samples, shape, self.device)
         steps = repaint(
             denoise, self.schedule, timesteps, seen, noise, settings.eta, guides, settings.temperature, settings.order
@@ -91,32 +91,11 @@ class DiffusionPredictor:
         labels = torch.from_numpy(np.where(given.unlabelled, np.uint8(UNKNOWN), given.labels)).to(self.device)
         calls, probs, early = calls_at(timesteps), np.zeros(shape, np.float32), 0
         for index, step in enumerate(steps):
-            if step.t >= settings.belief_cut(self.schedule.length):
+            if step.t >= belief_cut:
                 early += 1
                 probs += (step.x0_probs.mean(dim=0).cpu().numpy() - probs) / early
             yield (record := Denoising(index, calls, given.canvas, step, labels, len(given.windows)))
         return Prediction(probs, np.stack([record.x0(sample) for sample in range(settings.samples)]), _DOUBT)
-
-    def _weighted(self, denoise: Denoise, given: Conditioning) -> Denoise:
-        """With the classes that the assumptions rule out taken away and, in the later steps, small furniture raised."""
-        vocabulary, settings = given.vocabulary, given.settings
-        things = [vocabulary.thing(label) for label in range(FIRST_OBJECT, len(vocabulary))]
-        small = [False] * FIRST_OBJECT + [thing.area_m2 < _SMALL_M2 and not thing.is_small for thing in things]
-        possible = np.ones((*given.labels.shape, len(vocabulary)), np.float32)
-        possible[given.unknown & (given.assumed == OUTSIDE), FLOOR:] = 0
-        if given.label_obstacles:
-            tiny = [0.0 if thing.is_small else 1.0 for thing in things]
-            possible[solid(given.labels, given.assumed, given.cell_m)] = [0, 0, _NO_CLASS, *tiny]
-        if possible.all() and not settings.small_boost:
-            return denoise
-        early = torch.from_numpy(possible).to(self.device)
-        late = early * torch.tensor(small, device=self.device).mul(settings.small_boost).exp()
-
-        def weighted(x: Tensor, t: int) -> Tensor:
-            probs = denoise(x, t).add(1e-20).mul_(early if t >= settings.belief_cut(self.schedule.length) else late)
-            return probs.div_(probs.sum(dim=-1, keepdim=True))
-
-        return weighted
 
 
 class NetworkPredictor(DiffusionPredictor):

@@ -59,8 +59,8 @@ class Settings:
     stop_bias: bool = True  # each bias draws one object of the right size; False keeps pushing, as in the paper
     eta: float = 1.0
     order: Literal[1, 2] = 2  # of the solver
-    small_boost: float = 0.6  # added to small furniture's logits in the later steps
-    temperature: float = 0.6  # scales the noise that the later steps inject
+    small_boost: float = 0.75  # added to small furniture's logits in the later steps
+    temperature: float = 0.5  # scales the noise that the later steps inject
     spacing: Literal["even", "focused"] = "focused"
     show_seen: bool = True  # give the network the seen map as an input, besides RePaint
     framing: Literal["window", "fit"] = "window"
