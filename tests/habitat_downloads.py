@@ -68,8 +68,8 @@ def mp3d(data, home, starts, name="home"):
     return _split(data / "datasets/objectnav/mp3d/v1", name, _with_goals(starts, f"mp3d/{name}/{name}.glb", None))
 
 
-def gibson(data, home, starts, name="Home"):
-    folder, parts = data / "scene_datasets" / "gibson_semantic", _parts(home)
+def gibson_scene(data, parts, name):
+    folder = data / "scene_datasets" / "gibson_semantic"
     _visible(parts, folder / f"{name}.glb")
     _semantic_ply(parts, folder / f"{name}_semantic.ply")
     boxes = [(category, mesh.copy().apply_transform(Z_UP).bounds) for category, mesh in parts]
@@ -80,6 +80,10 @@ def gibson(data, home, starts, name="Home"):
     ]
     write(folder / f"{name}.scn", {"objects": objects})
     _config(folder / "gibson_semantic.scene_dataset_config.json", "*.glb", ".scn", "_semantic.ply", **_PLY_FRAME)
+
+
+def gibson(data, home, starts, name="Home"):
+    gibson_scene(data, _parts(home), name)
     episodes = [
         {key: each[key] for key in ("episode_id", "scene_id", "start_position", "object_category")}
         | {"start_rotation": np.roll(each["start_rotation"], 1).tolist(), "floor_id": 0}

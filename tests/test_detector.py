@@ -6,7 +6,7 @@ import pytest
 from dar_core import Camera, InputError, Observation
 from dar_core.maps.grid import bounding_box
 from dar_core.maps.vocabulary import GIBSON, WALL
-from dar_core.worlds.detector import Detector, object_in
+from dar_core.worlds.detector import Detector, Watch, object_in
 from tests.scenery import box_depth, looking
 
 SHAPE, LENS = (120, 160), [[100, 0, 79.5], [0, 100, 59.5], [0, 0, 1]]
@@ -35,11 +35,24 @@ def test_a_box_labels_its_object_and_not_the_room_round_it(parts):
 
 
 def test_changes_follow_a_colon():
-    assert Detector.parse("a/b:size=320, confidence=0.5") == Detector("a/b", 320, 0.5)
+    assert Detector.parse("a/b:size=320, confidence=0.5,every=2") == Detector("a/b", 320, 0.5, 2)
     assert Detector.parse(r"C:\models\b") == Detector(r"C:\models\b")
     for bad in ("a/b:size=big", "a/b:speed=2", "a/b:confidence=2"):
         with pytest.raises(InputError, match="size=32 to 2048"):
             Detector.parse(bad)
+
+
+def test_a_watch_rests_between_frames_but_not_while_it_sees_the_target(monkeypatch):
+    seen, frame, bed = [], frame_of([]), GIBSON.label("bed")
+
+    def labelled(_, frame, vocabulary):
+        seen.append(frame.pose.heading)
+        return replace(frame, labels=np.full(SHAPE, bed if frame.pose.heading == 2 else WALL), scores=np.ones(SHAPE))
+
+    monkeypatch.setattr(Detector, "labelled", labelled)
+    watch = Watch(Detector(every=2), GIBSON, bed)
+    frames = [watch(replace(frame, pose=replace(frame.pose, heading=turn))) for turn in (0, 1, 2, 3, 4, 2)]
+    assert seen == [0, 2, 3] and np.isnan(frames[1].scores).all() and bed in frames[-1].labels
 
 
 def test_a_segmentation_model_labels_by_its_own_names_and_another_kind_is_refused(tmp_path):

@@ -72,7 +72,7 @@ def test_each_fault_spoils_its_own_sense(hall):
 
     clean = sense()
     assert BED in clean.labels and BED not in sense(missed=1).labels
-    assert set(np.unique(sense(false=1).labels)) - set(np.unique(clean.labels))
+    assert sense(false=1).scores is not None and clean.scores is None
     assert 0.005 < np.std((sense(depth_noise=0.01).depth / clean.depth)[clean.depth < 4]) < 0.02
     assert sense(drift=0.1).pose != clean.pose
 

@@ -13,7 +13,10 @@ from dar_core.navigation.local_planner import LocalPlanner, Route
 from dar_core.navigation.lookout import Lookout
 from dar_core.navigation.mapper import Mapper, MapSnapshot
 from dar_core.navigation.situation import GoalPolicy
+from dar_core.navigation.stairs import Stairs
 from dar_core.worlds.world import STEP_M, TURN, Action, Margins, Observation
+
+_SECOND_CHANCES = 2
 
 
 class State(str, Enum):
@@ -30,11 +33,13 @@ class Agent:
     _observation: Observation
 
     def __init__(self, target: str, policy: GoalPolicy, margins: Margins, vocabulary: Vocabulary) -> None:
-        self._mapper, self._planner, self._lookout = Mapper(vocabulary), LocalPlanner(margins), Lookout()
+        self._mapper = Mapper(vocabulary, wary=margins.wary_m > 0)
+        self._planner, self._lookout = LocalPlanner(margins), Lookout()
         self._approach = Approach(vocabulary.label(target), self._planner, margins.stop_m)
         self._exploration = Exploration(policy, target, self._planner, margins.tightest_m)
-        self._leg: Approach | Exploration = self._exploration  # whose goal is in force; recovering keeps it
-        self._steps, self._second_chances = 0, 2
+        self._stairs = Stairs(self._planner)
+        self._leg: Approach | Exploration | Stairs = self._exploration  # whose goal is in force; recovering keeps it
+        self._steps, self._arrived, self._second_chances = 0, 0, _SECOND_CHANCES
         self.state, self.collisions, self.gave_up = State.LOOK_ROUND, 0, False
 
     @property
@@ -70,18 +75,26 @@ class Agent:
                 self._approach.route = self._exploration.route = None
         self._observation = observation
         self._lookout.perceive(observation, moved=after is Action.FORWARD)
-        self._mapper.update(observation)
-        self.snapshot = self._exploration.blacklist.applied(self._mapper.snapshot())
         self._steps += after is not None
+        if not self._stairs.is_climbing:
+            self._map()
+
+    def _map(self) -> None:
+        self._mapper.update(self._observation)
+        self.snapshot = self._exploration.blacklist.applied(self._mapper.snapshot())
+        self._approach.perceive(self.snapshot, self._observation)
 
     def decide(self) -> Action:
         """The first state that has something to do takes the step."""
         for state, act in (
+            (State.EXPLORE, self._climb),
             (State.LOOK_ROUND, self._look_round),
             (State.RECOVER, self._back_out),
             (State.APPROACH, self._approach_target),
             (State.LOOK_ROUND, self._look_aside),
+            (State.EXPLORE, self._go_to_stairs),
             (State.EXPLORE, self._explore),
+            (State.EXPLORE, self._find_stairs),
             (State.RECOVER, self._reconsider),
         ):
             if action := act():
@@ -91,7 +104,7 @@ class Agent:
         return Action.STOP
 
     def _look_round(self) -> Action | None:
-        unseen = math.tau - self._observation.camera.field_of_view - self._steps * TURN
+        unseen = math.tau - self._observation.camera.field_of_view - (self._steps - self._arrived) * TURN
         return Action.LEFT if unseen > 0 else None
 
     def _look_aside(self) -> Action | None:
@@ -109,6 +122,29 @@ class Agent:
     def _explore(self) -> Action | None:
         self._leg = self._exploration
         return self._exploration.act(self.snapshot, self._observation.pose, self._steps)
+
+    def _find_stairs(self) -> Action | None:
+        while self._stairs.begin(self.snapshot, self._observation.pose):
+            if action := self._go_to_stairs():
+                return action
+        return None
+
+    def _go_to_stairs(self) -> Action | None:
+        self._leg = self._stairs
+        return self._stairs.act(self.snapshot, self._observation.pose)
+
+    def _climb(self) -> Action | None:
+        if not self._stairs.is_climbing:
+            return None
+        if action := self._go_to_stairs():
+            return action
+        storey = self.snapshot.storey
+        self._map()
+        if self.snapshot.storey != storey:
+            self._arrived, self._second_chances = self._steps, _SECOND_CHANCES
+            self._planner.forget_bumps()
+            self._approach.forget_places()
+        return None
 
     def _reconsider(self) -> Action | None:
         """Nothing is left, so perhaps something was ruled out wrongly."""

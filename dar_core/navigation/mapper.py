@@ -19,11 +19,15 @@ CELL_M = 0.05
 _MARGIN = 12  # cells of unknown round a snapshot
 _HIT, _SOLID_RANGE = 2, (-3, 8)  # a sighting of an obstacle outweighs two of floor
 _NAMED, _UNNAMED, _MOST_VOTES = 3, 1, 15  # a detection outweighs three frames that missed the object
-_STOREY_M = 1.0
+STOREY_M = 1.0
 _OVERHANG_M = 0.25  # floor can show under an obstacle that begins this high
 _NEIGHBOURS = cells_of(np.ones((3, 3), bool)) - 1
-# "lowest" is the height of an obstacle's underside.
-_LAYERS = {"known": bool, "solid": np.int8, "tall": bool, "label": np.uint8, "votes": np.int8, "lowest": np.float32}
+_BLIND, _HOLE, _TOO_NEAR = 1, 2, 4
+_LAYERS = {
+    **{"known": bool, "solid": np.int8, "tall": bool, "label": np.uint8, "votes": np.int8},
+    **{"lowest": np.float32, "top": np.float32},  # of an obstacle
+    "void": np.uint8,  # flags for what gave no reading
+}
 
 
 def cell_at(point: Field) -> Cell:
@@ -38,7 +42,7 @@ class MapSnapshot:
     seen: SemanticMap  # tidied for the goal policy; its position is the agent's
     obstacles: Mask  # only what was sensed
     tall: Mask
-    votes: NDArray[np.int8]
+    top: Field  # the height of each obstacle; less than 0 for a drop
     fringe: Mask  # the unknown cells beside the floor
     storey: int
 
@@ -48,9 +52,9 @@ class MapSnapshot:
         rows, cols = (slice(min(at - _MARGIN, 0), max(at + 1 + _MARGIN, side)) for at, side in zip(local, shape))
         if (rows, cols) == (slice(0, shape[0]), slice(0, shape[1])):
             return self
-        layers = (reframe(layer, (rows, cols), 0) for layer in (self.obstacles, self.tall, self.votes, self.fringe))
-        obstacles, tall, votes, fringe = layers
-        return MapSnapshot(self.seen.reframed((rows, cols)), obstacles, tall, votes, fringe, self.storey)
+        layers = (reframe(layer, (rows, cols), 0) for layer in (self.obstacles, self.tall, self.top, self.fringe))
+        obstacles, tall, top, fringe = layers
+        return MapSnapshot(self.seen.reframed((rows, cols)), obstacles, tall, top, fringe, self.storey)
 
     def with_walls(self, cells: Mask) -> "MapSnapshot":
         """As the goal policy is to see it; what was sensed stays as it is."""
@@ -84,22 +88,23 @@ class Mapper:
     """Give it each observation, and take the map at any time. Each storey has a map of its own.
 
     A robot stands on floor, and so does whatever is just below its view. That is not assumed of a `hand_held` camera.
+    A `wary` robot takes a hole in the floor, or something too near to measure, for an obstacle.
     """
 
-    def __init__(self, vocabulary: Vocabulary = GIBSON, hand_held: bool = False) -> None:
-        self._vocabulary, self._hand_held, self._detected = vocabulary, hand_held, False
+    def __init__(self, vocabulary: Vocabulary = GIBSON, hand_held: bool = False, wary: bool = True) -> None:
+        self._vocabulary, self._hand_held, self._wary, self._detected = vocabulary, hand_held, wary, False
         self._storeys: list[Storey] = []
 
     def update(self, observation: Observation) -> None:
         pose = observation.pose
         self._here = cell_at(pose.point)
         self._detected |= observation.scores is not None
-        level = [storey for storey in self._storeys if abs(storey.elevation - pose.elevation) < _STOREY_M]
+        level = [storey for storey in self._storeys if abs(storey.elevation - pose.elevation) < STOREY_M]
         if not level:
             self._storeys.append(Storey(pose.elevation, self._here))
         self._storey = storey = min(self._storeys, key=lambda each: abs(each.elevation - pose.elevation))
         storey.cover(self._here, _sight(observation))
-        known, solid, tall, label, votes, lowest = (layer.ravel() for layer in storey.layers.values())
+        known, solid, tall, label, votes, lowest, top, void = (layer.ravel() for layer in storey.layers.values())
 
         projection = project(observation)
         floor, hits = storey.indices(projection.floor), storey.indices(projection.solid)
@@ -108,8 +113,10 @@ class Mapper:
         hanging = np.flatnonzero((solid[floor] > 0) & (lowest[floor] > _OVERHANG_M))
         _, beyond = observation.look_at(np.column_stack([storey.middles(floor[hanging]), lowest[floor[hanging]]]))
         floor = np.delete(floor, hanging[~(beyond > 2 * CELL_M)])
-        lowest[hits[solid[hits] <= 0]] = np.inf
+        fresh = hits[solid[hits] <= 0]
+        lowest[fresh], top[fresh] = np.inf, -np.inf
         np.minimum.at(lowest, hits, projection.heights)
+        np.maximum.at(top, hits, projection.heights)
         raised = np.minimum(solid[hits].clip(-1) + _HIT, _SOLID_RANGE[1])
         solid[floor] = np.maximum(solid[floor] - 1, _SOLID_RANGE[0])
         solid[hits] = raised
@@ -118,6 +125,10 @@ class Mapper:
             under = storey.indices(pose.point[None])
             known[storey.indices(projection.assumed_floor)] = known[under] = True
             solid[under] = _SOLID_RANGE[0]
+        if self._wary and not self._hand_held:
+            void[storey.indices(projection.blind)] |= _BLIND
+            void[storey.indices(projection.holes)] |= _HOLE
+            void[storey.indices(projection.too_near)] |= _TOO_NEAR
 
         # A running majority vote on each cell's class. Within a frame, an object outranks plain obstacle.
         order = np.argsort(projection.labels, kind="stable")[::-1]
@@ -134,10 +145,12 @@ class Mapper:
 
         What a detector named in one frame only is a plain obstacle.
         """
-        seen = (snapshot := self.snapshot()).seen
+        seen = self.snapshot().seen
+        rows, cols = (slice(at, at + side) for at, side in zip(seen.origin - self._storey.origin, seen.shape))
+        confirmed = reframe(self._storey.layers["votes"], (rows, cols), 0) > _NAMED
         for name in seen.objects if self._detected else ():
             pieces, _ = ndimage.label(grow(cells := seen.labels == self._vocabulary.label(name)))
-            seen.labels[cells & ~np.isin(pieces, pieces[cells & (snapshot.votes > _NAMED)])] = WALL
+            seen.labels[cells & ~np.isin(pieces, pieces[cells & confirmed])] = WALL
         floor = cells_of(seen.labels == FLOOR)
         return replace(seen, position=nearest(floor, seen.to_local(self._here))) if len(floor) else seen
 
@@ -149,9 +162,12 @@ class Mapper:
         kept = storey.layers["known"].copy()
         kept[as_cell(self._here - storey.origin)] = True
         rows, cols = (slice(span.start - _MARGIN, span.stop + _MARGIN) for span in bounding_box(kept))
-        *layers, _ = storey.layers.values()
-        known, solid, tall, label, votes = (reframe(layer, (rows, cols), 0) for layer in layers)
-        obstacles = solid > 0
+        known, solid, tall, label, top, void = (
+            reframe(storey.layers[name], (rows, cols), 0) for name in ("known", "solid", "tall", "label", "top", "void")
+        )
+        void *= solid == 0  # until something is seen there
+        obstacles = (solid > 0) | (void & _HOLE > 0) | (void & _TOO_NEAR > 0) & ~known
+        known = known & (void & _BLIND == 0) | obstacles
         floor = known & ~obstacles
         labels = np.where(obstacles, np.maximum(label, WALL), np.where(known, np.uint8(FLOOR), np.uint8(UNKNOWN)))
         cracks = shrink(grow(known)) & ~known  # slivers between one ray and the next
@@ -163,11 +179,12 @@ class Mapper:
         position = as_cell(np.subtract(self._here, origin))
         frame = Frame().from_cell(*origin, CELL_M)
         seen = SemanticMap(labels, CELL_M, position, vocabulary=self._vocabulary, frame=frame, origin=origin)
-        return MapSnapshot(seen, obstacles, tall & obstacles, votes, fringe, self._storeys.index(storey))
+        return MapSnapshot(
+            seen, obstacles, tall & obstacles, np.where(solid > 0, top, 0), fringe, self._storeys.index(storey)
+        )
 
 
 def _sight(observation: Observation) -> int:
     """More cells than a corner of the image reaches."""
     rise, swing = (np.abs(slopes).max() for slopes in observation.camera.slopes(observation.depth.shape))
-    farthest_m = min(observation.camera.depth_range_m[1], float(observation.depth.max()))
-    return round(farthest_m * math.hypot(1, rise, swing) / CELL_M) + 2
+    return round(observation.camera.depth_range_m[1] * math.hypot(1, rise, swing) / CELL_M) + 2

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from dar_core.maps.grid import Field, Labels
+from dar_core.maps.grid import Field, Labels, Mask
 from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, WALL
 from dar_core.worlds.world import Observation
 
@@ -16,6 +16,7 @@ _FLOOR_M, _DROP_M = 0.1, -0.3  # floor lies between these heights; lower is a st
 _HEADROOM_M = 0.22  # anything up to this far above the camera blocks the way
 _OBJECT_M = 2.0  # objects are noted up to this height
 _INTO_M = 0.002  # a point on a face is pushed this far, into the cell that the face belongs to
+_LEAST_ROWS = 3  # of a hole; a depth camera drops single pixels everywhere
 _FILL_M = 0.04  # spacing of the points that fill a flat surface between two image rows
 
 
@@ -25,6 +26,9 @@ class Projection:
 
     floor: Field
     assumed_floor: Field  # under the bottom of the image, up to the first thing in view
+    holes: Field  # where the floor stops, and nothing answers
+    blind: Field  # where it gives no reading from the bottom of the image up: a hole, or behind something too near
+    too_near: Field  # at the camera's least depth, where something hides everything up to the horizon
     solid: Field
     labels: Labels  # of the solid points
     heights: Field  # of the solid points
@@ -49,7 +53,7 @@ def project(observation: Observation) -> Projection:
     height = np.float32(camera.height_m) + rise * depth
 
     drop = valid & (height < _DROP_M)
-    depth[drop], height[drop] = -camera.height_m / rise[drop], 0  # the edge is where the floor should be
+    depth[drop], height[drop] = -camera.height_m / rise[drop], _DROP_M  # the edge is where the floor should be
     floor = valid & (height < _FLOOR_M) & ~drop
     is_object = (labels >= FIRST_OBJECT) & ~drop
     highest = np.where(is_object, np.float32(_OBJECT_M), np.float32(camera.height_m + _HEADROOM_M))
@@ -67,6 +71,12 @@ def project(observation: Observation) -> Projection:
     open_floor = floor[:-1] & floor[1:]
     floor_swings, floor_depths, _ = _between(swing[1:][open_floor], near[open_floor], far[open_floor])
     top_swings, top_depths, pair = _between(swing[1:][level], near[level], far[level])
+    holes, blind = _unanswered(depth == 0, floor)
+    reaches = rise < -camera.height_m / camera.depth_range_m[1]
+    to_floor = -camera.height_m / np.where(reaches, rise, -1)
+    holes, blind = holes[1:] & reaches[1:], blind[1:] & reaches[1:]
+    begins = np.vstack([np.full_like(to_floor[:1], camera.depth_range_m[0]), to_floor[1:-1]])
+    hidden = ((depth == 0) | (rise > 0)).all(axis=0)
     first = np.flatnonzero(valid[0])
     assumed = _between(swing[0, first], np.zeros(len(first)), depth[0, first])
 
@@ -74,14 +84,28 @@ def project(observation: Observation) -> Projection:
     repeat = np.zeros_like(solid)
     tall = height > camera.height_m
     repeat[1:] = solid[:-1] & (kinds[1:] == kinds[:-1]) & (np.abs(far - near) < 1e-3) & (tall[1:] == tall[:-1])
-    solid &= ~repeat
+    solid[:-1] &= ~(repeat[:-1] & repeat[1:])  # its top is kept
     return Projection(
         floor=points(floor_swings, floor_depths),
         assumed_floor=points(*assumed[:2]),
+        holes=points(*_between(swing[1:][holes], to_floor[:-1][holes], to_floor[1:][holes])[:2]),
+        blind=points(*_between(swing[1:][blind], begins[blind], to_floor[1:][blind])[:2]),
+        too_near=points(swing[0, hidden], ahead[0, hidden] * (camera.depth_range_m[0] - _FILL_M / 2)),
         solid=points(np.append(swing[solid], top_swings), np.append(depth[solid], top_depths) + _INTO_M),
         labels=np.append(kinds[solid], kinds[1:][level][pair]),
         heights=np.append(height[solid], height[1:][level][pair]),
     )
+
+
+def _unanswered(blank: Mask, floor: Mask) -> tuple[Mask, Mask]:
+    """Of the runs of pixels with no reading up a column, those that end at floor: from floor, and from the bottom."""
+    if not blank.any():
+        return blank, blank
+    rows = np.arange(len(blank))[:, None]
+    below = np.maximum.accumulate(np.where(blank, -1, rows))
+    above = np.minimum.accumulate(np.where(blank, len(blank) - 1, rows)[::-1])[::-1]
+    runs = blank & np.take_along_axis(floor, above, 0) & (above - below > _LEAST_ROWS)
+    return runs & np.take_along_axis(floor, below, 0) & (below >= 0), runs & (below < 0)
 
 
 def _between(swings: Field, near: Field, far: Field) -> tuple[Field, Field, NDArray[np.intp]]:

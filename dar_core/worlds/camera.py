@@ -11,6 +11,7 @@ from dar_core.errors import InputError
 from dar_core.homes.views import RANGE_M
 from dar_core.maps.grid import Field
 
+_FARTHEST_M = 20.0
 Shape = tuple[int, ...]  # of an image: rows, then columns
 
 
@@ -28,6 +29,10 @@ class Camera:
     roll: float = 0.0  # radians clockwise, seen from behind
     centre: tuple[float, float] = (0.5, 0.5)  # the principal point, as shares of the image's width and height
     aspect: float = 1.0  # fy / fx
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.depth_range_m[0] < self.depth_range_m[1] <= _FARTHEST_M:
+            raise InputError(f"A depth range runs from 0 to {_FARTHEST_M:g} m at most, not {self.depth_range_m}.")
 
     @classmethod
     def from_intrinsics(cls, matrix: ArrayLike, shape: Shape, **mounting: Any) -> "Camera":

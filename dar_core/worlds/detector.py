@@ -16,6 +16,8 @@ from dar_core.worlds.categories import label_of
 from dar_core.worlds.world import Observation
 
 DEFAULT_MODEL = "facebook/detr-resnet-50"
+_CHANGES = {"size": (int, 32, 2048), "confidence": (float, 0.05, 1), "every": (int, 1, 10)}
+_COLUMNS, _SIDES = 160, ("xmin", "ymin", "xmax", "ymax")  # labels are found at the mapper's resolution
 _CELL_M, _GAP = 0.04, 2  # parts of an object lie within twice this many cells of each other
 _FLOOR_M = 0.08
 _OVER_M = (0.15, 0.7)  # what goes on this far above a box is not the object in it; a ceiling is higher
@@ -28,19 +30,24 @@ class Detector:
     model: str = DEFAULT_MODEL  # a name on Hugging Face, or a folder
     size: int | None = None  # of the image's short side. None: the model's own, but no larger than the frame
     confidence: float = 0.8  # the least that counts
+    every: int = 1  # in an episode, it sees one frame in this many
 
     @classmethod
     def parse(cls, text: str) -> "Detector":
         """From "NAME", or "NAME:size=320,confidence=0.9"."""
         model, _, changes = text.rpartition(":") if re.search(r":[^:/\\]*=[^:/\\]*$", text) else (text, "", "")
-        try:
-            given = dict(part.strip().split("=") for part in changes.split(",") if part)
-            size, confidence = given.pop("size", None), float(given.pop("confidence", cls.confidence))
-            if given or not 0 < confidence < 1 or not (size is None or 32 <= int(size) <= 2048):
-                raise ValueError(changes)
-        except ValueError:
-            raise InputError(f"A detector takes size=32 to 2048 and confidence=0 to 1, not {changes!r}.") from None
-        return cls(model, int(size) if size else None, confidence)
+        given: dict[str, Any] = {}
+        for part in filter(None, changes.split(",")):
+            name, _, value = part.strip().partition("=")
+            try:
+                kind, low, high = _CHANGES[name]
+                given[name] = kind(value)
+                if not low <= given[name] <= high:
+                    raise ValueError(value)
+            except (KeyError, ValueError):
+                takes = ", ".join(f"{name}={low} to {high}" for name, (_, low, high) in _CHANGES.items())
+                raise InputError(f"A detector takes {takes}; not {part!r}.") from None
+        return cls(model, **given)
 
     def labels(self, vocabulary: Vocabulary) -> set[int]:
         """The object labels that it can give. This loads the model."""
@@ -52,15 +59,43 @@ class Detector:
         pipeline, shape = _pipeline(self.model, self.size), observation.depth.shape
         _fit(pipeline.image_processor, self.size, min(shape))
         found = pipeline(Image.fromarray(observation.colour), threshold=self.confidence)
-        points, regions = observation.points() if found else np.empty(0), []
+        stride = max(shape[1] // _COLUMNS, 1)
+        small, regions = observation.reduced(stride), []
+        points = small.points()
         for each in found:
-            if (label := _label(each["label"], vocabulary)) != WALL:
-                mask = np.asarray(each["mask"]) > 0 if "mask" in each else _in_box(each["box"], observation, points)
-                regions.append((mask, label, each["score"] or _UNSCORED))
-        labels, scores = np.full(shape, WALL, np.uint8), np.zeros(shape, np.float32)
+            if (label := _label(each["label"], vocabulary)) == WALL:
+                continue
+            if "mask" in each:
+                mask = np.asarray(each["mask"].resize(small.depth.shape[::-1], Image.Resampling.NEAREST)) > 0
+            else:
+                left, top, right, bottom = (max(round(each["box"][side] / stride), 0) for side in _SIDES)
+                mask = object_in((slice(top, bottom), slice(left, right)), points, small.has_depth)
+            regions.append((mask, label, each["score"] or _UNSCORED))
+        labels, scores = np.full(small.depth.shape, WALL, np.uint8), np.zeros_like(small.depth)
         for mask, label, score in sorted(regions, key=lambda region: region[2]):
             labels[mask], scores[mask] = label, score
-        return replace(observation, labels=labels, scores=scores)
+        whole = np.ix_(*(np.minimum(np.arange(side) // stride, last - 1) for side, last in zip(shape, labels.shape)))
+        return replace(observation, labels=labels[whole], scores=scores[whole])
+
+
+class Watch:
+    """A detector on a robot. It rests between frames as `every` says, but never while the target is in sight."""
+
+    def __init__(self, detector: Detector, vocabulary: Vocabulary, target: int) -> None:
+        self._detector, self._vocabulary, self._target = detector, vocabulary, target
+        self._rest = 0
+        self._views: dict[tuple[float, ...], Observation] = {}  # from where it stands, so that turning back is free
+
+    def __call__(self, frame: Observation) -> Observation:
+        view = tuple(np.round([*frame.pose.point, *frame.pose.ahead], 3))
+        self._views = {other: seen for other, seen in self._views.items() if other[:2] == view[:2]}
+        if view not in self._views:
+            if self._rest:
+                self._rest -= 1
+                return replace(frame, labels=np.full_like(frame.labels, WALL), scores=frame.depth * np.nan)
+            self._views[view] = found = self._detector.labelled(frame, self._vocabulary)
+            self._rest = 0 if (found.labels == self._target).any() else self._detector.every - 1
+        return replace(self._views[view], pose=frame.pose)
 
 
 @cache
@@ -96,11 +131,6 @@ def _fit(processor: Any, size: int | None, frame: int) -> None:
 def _label(name: str, vocabulary: Vocabulary) -> int:
     """ADE20K's names are lists of synonyms, and COCO's panoptic ones have endings, as in "table-merged"."""
     return label_of(re.sub(r",.*|(-(merged|other|stuff))+$", "", name), vocabulary)
-
-
-def _in_box(corners: dict[str, int], observation: Observation, points: Field) -> Mask:
-    rows, cols = (slice(max(corners[f"{axis}min"], 0), max(corners[f"{axis}max"], 0)) for axis in "yx")
-    return object_in((rows, cols), points, observation.has_depth)
 
 
 def object_in(box: Box, points: Field, has_depth: Mask) -> Mask:

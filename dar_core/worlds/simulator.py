@@ -95,6 +95,6 @@ class Simulator:
         view = self._renderer.render(self.true_pose, self._shaded)
         near, far = Camera.depth_range_m
         self._in_view = bool(((view.labels == self._geometry.label) & (view.depth < far)).any())
-        sensed = self._sensors(Observation(view.colour, view.depth, view.labels, self.true_pose))
+        sensed = self._sensors(Observation(view.colour, view.depth, view.labels, self.true_pose), view.ids)
         depth = np.where(view.depth >= far, np.float32(far), sensed.depth.clip(max=far) * (view.depth >= near))
         return replace(sensed, depth=depth)

@@ -21,7 +21,6 @@ TURN = math.radians(30)
 RADIUS_M = 0.18
 SUCCESS_M = 1.0
 MAX_STEPS = 500
-CAMERA_HEIGHT_M, FIELD_OF_VIEW, DEPTH_RANGE_M = Camera.height_m, Camera.field_of_view, Camera.depth_range_m
 
 
 class BadEpisode(InputError):
@@ -66,7 +65,7 @@ class Observation:
     labels: Labels  # an object's label, or less than FIRST_OBJECT
     pose: Pose
     camera: Camera = field(default_factory=Camera)
-    scores: Field | None = None  # a detector's confidence in each label; None if the labels are true
+    scores: Field | None = None  # a detector's, for each label; None if they are true, NaN if it did not look
 
     @classmethod
     def from_matrix(
@@ -91,9 +90,15 @@ class Observation:
     def has_depth(self) -> Mask:
         return (self.depth > 0) & (self.depth < self.camera.depth_range_m[1] - 0.01)
 
-    def points(self, pick: slice = slice(None)) -> Field:
-        """Where each picked pixel's surface is: (rows, columns, 3)."""
-        offsets = np.moveaxis(self.camera.rays(self.depth.shape, pick) * self.depth[pick, pick], 0, -1)
+    def reduced(self, stride: int) -> "Observation":
+        """Without colour, and with one pixel of each square of this side."""
+        pick = (slice(stride // 2, None, stride),) * 2
+        scores = None if self.scores is None else self.scores[pick].copy()
+        return replace(self, colour=None, depth=self.depth[pick].copy(), labels=self.labels[pick].copy(), scores=scores)
+
+    def points(self) -> Field:
+        """Where each pixel's surface is: (rows, columns, 3)."""
+        offsets = np.moveaxis(self.camera.rays(self.depth.shape) * self.depth, 0, -1)
         return np.asarray(self._eye + offsets @ self._level)
 
     def look_at(self, points: Field) -> tuple[tuple[NDArray[np.intp], NDArray[np.intp]], Field]:
@@ -177,7 +182,3 @@ def rigid(matrix: ArrayLike) -> Field:
     if not np.allclose(pose[:3, :3] @ pose[:3, :3].T, np.eye(3), atol=0.02) or np.linalg.det(pose[:3, :3]) < 0:
         raise InputError("The pose is scaled, sheared or mirrored: its first three columns are not a rotation.")
     return pose
-
-
-def pixel_slopes(height: int, width: int) -> tuple[Field, Field]:
-    return Camera().slopes((height, width))

@@ -11,7 +11,7 @@ from scipy import ndimage
 from dar_core.diffusion.network import Network
 from dar_core.maps.grid import Cell
 from dar_core.maps.semantic_map import SemanticMap
-from dar_core.worlds.world import CAMERA_HEIGHT_M, DEPTH_RANGE_M, RADIUS_M, Observation, pixel_slopes
+from dar_core.worlds.world import RADIUS_M, Observation
 
 _SHAPES = [(n, 2 * n, 3 * n, last * n) for n in range(16, 129, 16) for last in (4, 5, 6)]  # widths of a U-Net's levels
 
@@ -75,11 +75,11 @@ class WholeMapPlanner:
 
     def step(self, observation: Observation) -> object:
         depth, pose = observation.depth, observation.pose
-        rise, swing = pixel_slopes(*depth.shape)
-        height = CAMERA_HEIGHT_M + rise[:, None] * depth
+        rise, swing = observation.camera.slopes(depth.shape)
+        height = observation.camera.height_m + rise[:, None] * depth
         points = pose.point + depth[..., None] * (pose.ahead + swing[:, None] * pose.right)
         cells = (points / self._cell_m).astype(int).clip(0, np.subtract(self._solid.shape, 1))
-        valid = (depth > 0) & (depth < DEPTH_RANGE_M[1])
+        valid = observation.has_depth
         solid = valid & (height > 0.1) & (height < 1.1)
         self._explored[tuple(cells[valid].T)] = self._solid[tuple(cells[solid].T)] = True
         self._labels[tuple(cells[solid].T)] = observation.labels[solid]

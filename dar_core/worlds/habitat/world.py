@@ -2,19 +2,18 @@
 
 import math
 import tempfile
-from dataclasses import asdict, replace
-from functools import lru_cache
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from dar_core.errors import InputError
-from dar_core.maps.grid import Cell, Field, Labels
+from dar_core.maps.grid import Cell, Field
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FIRST_OBJECT, GIBSON, WALL, Vocabulary
 from dar_core.worlds.categories import counts_as, label_of, with_word
-from dar_core.worlds.detector import DEFAULT_MODEL, Detector
+from dar_core.worlds.detector import DEFAULT_MODEL, Detector, Watch
 from dar_core.worlds.goal_geometry import GoalGeometry
 from dar_core.worlds.habitat.bodies import STRETCH
 from dar_core.worlds.habitat.episodes import HabitatEpisode, read_episodes
@@ -24,7 +23,6 @@ from dar_core.worlds.world import Action, BadEpisode, Margins, Metrics, Observat
 
 RULE = "within 0.1 m of one of the goal's view points (Habitat's rule)"
 CLEARANCE_M = 0.24  # for either body, the navigation mesh keeps whole 5 cm voxels, four of them, from every obstacle
-_REMEMBERED = 24  # frames
 _STRETCH_NOTE = "The robot had HM3D v2's body and camera, but moved in steps and turns, with the camera tilted down."
 
 
@@ -43,6 +41,9 @@ class HabitatWorld:
         self._label = self.vocabulary.label(episode.category)
         self.target = self.vocabulary.classes[self._label]
         self.truth = SemanticMap.load(episode.home) if episode.home else None
+        if self.truth and not episode.view_points:
+            other = f"dar navigate {episode.home} --target {self.target!r} --habitat"
+            raise InputError(f"An exported scene holds the goals of its own episodes only. Run: {other}")
         self._scene.check()
         self.notes = self._scene.notes() + ([_STRETCH_NOTE] if episode.body == STRETCH else [])
         self._worker: Worker | None = None
@@ -76,10 +77,10 @@ class HabitatWorld:
         if not episode.view_points and not goal_ids:
             raise BadEpisode(f"This episode cannot be run: its scene's annotations have no {self.target}.")
         model = self._setup.detector or (None if categories else DEFAULT_MODEL)
-        self._detector = Detector.parse(model) if model else None
-        self._detect = lru_cache(_REMEMBERED)(self._detected)
-        if self._detector:
-            if self._label not in self._detector.labels(self.vocabulary):
+        detector = Detector.parse(model) if model else None
+        self._watch = detector and Watch(detector, self.vocabulary, self._label)
+        if detector:
+            if self._label not in detector.labels(self.vocabulary):
                 raise BadEpisode(f"This episode cannot be run: the detector {model} has no class for {self.target}.")
             why = "as asked" if self._setup.detector else f"since {self._scene.path.name} has no annotations"
             self._note(f"Labels came from the detector {model}, {why}.")
@@ -151,14 +152,5 @@ class HabitatWorld:
         camera = self._episode.body.camera
         depth = reply["depth"] * (reply["depth"] > camera.depth_range_m[0])  # Habitat clips what is nearer up to this
         labels = self._labels.take(reply["ids"], mode="clip")
-        self._frame = Observation(reply["colour"], depth, labels, self.true_pose, camera)
-        if not self._detector:
-            return self._frame
-        labels, scores = self._detect(tuple(np.round([x, y, z, *self.true_pose.ahead], 3)))
-        return replace(self._frame, labels=labels, scores=scores)
-
-    def _detected(self, view: tuple[float, ...]) -> tuple[Labels, Field | None]:
-        """Of the present frame. A `view` that comes again, after a bump or a turn back, costs nothing."""
-        assert self._detector
-        found = self._detector.labelled(self._frame, self.vocabulary)
-        return found.labels, found.scores
+        frame = Observation(reply["colour"], depth, labels, self.true_pose, camera)
+        return self._watch(frame) if self._watch else frame
