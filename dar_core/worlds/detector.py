@@ -61,20 +61,20 @@ class Detector:
         found = pipeline(Image.fromarray(observation.colour), threshold=self.confidence)
         stride = max(shape[1] // _COLUMNS, 1)
         small, regions = observation.reduced(stride), []
-        points = small.points()
+        points, size = small.points(), small.depth.shape
         for each in found:
             if (label := _label(each["label"], vocabulary)) == WALL:
                 continue
             if "mask" in each:
-                mask = np.asarray(each["mask"].resize(small.depth.shape[::-1], Image.Resampling.NEAREST)) > 0
+                mask = np.asarray(each["mask"].resize(size[::-1], Image.Resampling.NEAREST)) > 0
             else:
                 left, top, right, bottom = (max(round(each["box"][side] / stride), 0) for side in _SIDES)
                 mask = object_in((slice(top, bottom), slice(left, right)), points, small.has_depth)
             regions.append((mask, label, each["score"] or _UNSCORED))
-        labels, scores = np.full(small.depth.shape, WALL, np.uint8), np.zeros_like(small.depth)
+        labels, scores = np.full(size, WALL, np.uint8), np.zeros_like(small.depth)
         for mask, label, score in sorted(regions, key=lambda region: region[2]):
             labels[mask], scores[mask] = label, score
-        whole = np.ix_(*(np.minimum(np.arange(side) // stride, last - 1) for side, last in zip(shape, labels.shape)))
+        whole = np.ix_(*((np.arange(side) // stride).clip(max=end - 1) for side, end in zip(shape, size)))
         return replace(observation, labels=labels[whole], scores=scores[whole])
 
 
