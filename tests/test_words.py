@@ -62,8 +62,9 @@ def test_an_unknown_word_is_never_guessed_and_the_closest_are_offered():
         with pytest.raises(UnknownWord) as refusal:
             LEXICON.word(typed)
         assert refusal.value.closest[0] == closest and closest in str(refusal.value)
-    for typed in ("", "x" * 500, "a\0b"):
-        with pytest.raises(InputError, match="printable"):
+    for typed in ("", "x" * 500, "a\0b", "the wall"):
+        assert LEXICON.find(typed) is None
+        with pytest.raises(InputError, match=r"printable|no target"):
             LEXICON.word(typed)
 
 

@@ -123,7 +123,7 @@ def words(
     from dar_core.knowledge.defaults import default_matrix
     from dar_core.knowledge.lexicon import MODEL_VARIABLE, Lexicon
     from dar_core.knowledge.matrix import KnowledgeMatrix
-    from dar_core.knowledge.words import bare
+    from dar_core.knowledge.words import bare, checked_word
 
     outputs, vocabulary = Outputs("words", model_files(checkpoint, matrix), overwrite), vocabulary_of(checkpoint)
     if out:
@@ -139,7 +139,9 @@ def words(
     if not texts:
         print("\n".join(name if name == of else f"{name}: {of}" for name, of in sorted(lexicon.names.items())))
     for text in texts or ():
-        if (word := adviser(bare(text), vocabulary.objects) if adviser and again else lexicon.word(text)) is None:
+        if (
+            word := adviser(checked_word(bare(text)), vocabulary.objects) if adviser and again else lexicon.word(text)
+        ) is None:
             raise InputError(f"{model} knows of no {bare(text)!r} in a home.")
         found.append(word := replace(word, name=(lexicon.find(text) or word).name))
         print(word, flush=True)

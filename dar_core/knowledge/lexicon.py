@@ -7,8 +7,8 @@ from functools import cache
 
 from dar_core.documents import read_document
 from dar_core.errors import InputError
-from dar_core.knowledge.words import Word, bare, inflections
-from dar_core.maps.vocabulary import Vocabulary, spelling
+from dar_core.knowledge.words import Word, bare, checked_word, inflections
+from dar_core.maps.vocabulary import FIRST_OBJECT, Vocabulary, spelling
 from dar_core.resources import shipped
 
 MODEL_VARIABLE = "DAR_LLM_MODEL"
@@ -54,9 +54,14 @@ class Lexicon:
 
     def word(self, text: str) -> Word:
         """As `find`, but the adviser is asked about any other word."""
-        if word := self.find(text) or (self._adviser and self._adviser(bare(text), self.vocabulary.objects)):
+        if word := self.find(text):
             return word
-        raise UnknownWord(bare(text), self.closest(text))
+        name = checked_word(bare(text))
+        if spelling(name) in self.vocabulary.classes[:FIRST_OBJECT]:
+            raise InputError(f"The {name} is no target: name a thing in the home.")
+        if self._adviser and (word := self._adviser(name, self.vocabulary.objects)):
+            return word
+        raise UnknownWord(name, self.closest(text))
 
     def same(self, word: Word, name: str) -> bool:
         """Whether `name` is one of the word's, as a scene's category or a list of things may spell it."""

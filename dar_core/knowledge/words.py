@@ -75,7 +75,7 @@ def checked_word(text: str) -> str:
 def bare(text: str) -> str:
     """What was typed, without the words round the thing's name: "Where are my keys?" gives "keys"."""
     plain = " ".join(unicodedata.normalize("NFKC", text).replace("’", "'").replace("_", " ").lower().split())
-    return checked_word(_LEAD_IN.sub("", plain.strip(" .?!\"'“”")))
+    return _LEAD_IN.sub("", plain.strip(" .?!\"'“”"))
 
 
 def inflections(name: str) -> list[str]:
