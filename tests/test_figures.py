@@ -52,6 +52,12 @@ def test_the_legend_names_what_is_drawn_and_nothing_else(result, tmp_path):
     assert len(words(path)) == 1  # the scale bar's
 
 
+def test_each_panel_gives_its_own_peak_of_belief(result, tmp_path):
+    faint = replace(result, belief=result.belief * 0.02 / result.peak_belief)
+    save_figure([result, faint], path := tmp_path / "a.svg", ["belief"])
+    assert {"peak 2%", "its peak"} <= set(words(path))
+
+
 def test_changes_are_marked_against_the_first_result(result, tmp_path):
     completed = result.completed.copy()
     completed[0, :40, :30] = GIBSON.label("bed")

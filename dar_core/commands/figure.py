@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from dar_core.maps.semantic_map import SemanticMap
     from dar_core.maps.vocabulary import Vocabulary
     from dar_core.reasoning.reasoner import Reasoner
-    from dar_core.reasoning.result import Result
     from dar_core.reasoning.settings import Settings
 
 figure = Typer(help="Draw a figure, as SVG, PDF or PNG.", no_args_is_help=True)
@@ -141,7 +140,7 @@ def compare(
     map_file: Seen = None,
     run: Runs = None,
     seed: Seed = 0,
-    seeds: Annotated[int, Option(min=1, max=16, help="With more than one, each run is a row of seeds.")] = 1,
+    seeds: Annotated[int, Option(min=1, max=16, help="How many seeds, a row each.")] = 1,
     noise: Annotated[
         str | None, Option(metavar="CLASS", help="Also show where this class's initial noise is biased.")
     ] = None,
@@ -165,17 +164,16 @@ def compare(
     seen, runs = sheet.read(map_file, floor, cell_m, layout), _runs(run or _BIASES, seed)
     reasoner = sheet.reasoner(len(runs) * seeds * (1 + bool(noise)), matrix, device)
     causes, panels, label = [], [], reasoner.vocabulary.label(noise) if noise else 0
-    plainest: dict[int, Result] = {}
-    for name, first in runs:
-        for column in range(seeds):
-            settings = replace(first, seed=first.seed + column)
+    for row in range(seeds):
+        plainest = None
+        for name, first in runs:
+            settings = replace(first, seed=first.seed + row)
             title = f"{name}, seed {settings.seed}" if seeds > 1 else name
-            padded, _ = reasoner.padded(seen, settings)
-            result = reasoner.reason(padded, target, settings=settings)
+            result = reasoner.reason(reasoner.padded(seen, settings)[0], target, settings=settings)
             if noise:
                 causes.append(bias_panel(reasoner, result, label, f"{title}: the noise of {noise}"))
-            panels.append(result_panel(result, title, shown, against=plainest.setdefault(column, result)))
-    sheet.write(causes + panels, columns or (seeds if seeds > 1 else len(runs) if noise else None))
+            panels.append(result_panel(result, title, shown, against=(plainest := plainest or result)))
+    sheet.write(causes + panels, columns or (len(runs) if len(runs) > 1 and (noise or seeds > 1) else None))
 
 
 @figure.command()

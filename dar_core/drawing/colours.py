@@ -78,7 +78,7 @@ PINS = {  # each is discs, by radius in pixels; the goal also has a flag
 _GROUND = {
     "light": {
         "seen": ("#ffffff", "#f8f1e3", "#343a46", "#d3d1cd"),
-        "imagined": ("#ffffff", "#ebe9fd", "#7f7bbf", "#d2cff2"),
+        "imagined": ("#ffffff", "#e9e4fe", "#7f7bbf", "#d0caf3"),
     },
     "dark": {
         "seen": ("#11151f", "#3e3b37", "#e9e4d8", "#67655f"),

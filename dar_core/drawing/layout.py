@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,14 +10,15 @@ from matplotlib.transforms import Bbox
 
 from dar_core.drawing import legend, paths
 from dar_core.drawing.colours import LAYERS, Look
-from dar_core.drawing.items import Heat, Home, Item, Line, Panel, Pin, back, through
+from dar_core.drawing.items import Home, Line, Panel, Pin, back, through
 from dar_core.drawing.painter import Painter, text_width
 from dar_core.maps.grid import Field, Mask, cells_of, touching
 from dar_core.maps.vocabulary import OUTSIDE, UNKNOWN, WALL, Vocabulary
 
 _WIDTH = 7 * 72  # points: the two columns of a journal's page
 _NARROWEST, _TALLEST = 4 * 72, 5 * 72  # a page, and a panel
-_MARGIN, _GAP, _TITLE, _CAPTION, _LEADING = 8, 6, 7.5, 7.5, 1.35
+_MARGIN, _GAP, _LEADING = 8, 6, 1.35
+_TITLE, _CAPTION, _SMALL = 7.5, 7.5, 5.5  # font sizes
 _MARGIN_M = 0.6
 _BLANK = np.array([(0, 0), (100, 100)])  # the view, when there is nothing to show
 _BAR_METRES = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
@@ -33,7 +33,7 @@ def lay_out(
     columns: int | None,
     each_panel: Callable[[], object],
 ) -> Figure:
-    panels, views = _on_one_scale(panels), _views(panels)
+    views, peaks = _views(panels), legend.peaks_of(panels)
     aspects = [float(np.divide(*np.ptp(view, axis=0))) for view in views]
     aspect = float(np.median(aspects))
     columns = min(columns or _columns(len(panels), aspect), len(panels))
@@ -55,6 +55,8 @@ def lay_out(
             each_panel()
             frame = Bbox.from_bounds(left, top, across, down)
             scale = _draw_panel(page, panels[at], views[at], frame, len(panels) > 1)
+            for peak in legend.peaks_of([panels[at]]) if len(peaks) > 1 else ():
+                _on_paper(page, f"peak {peak}", frame.y1 - 4, frame.x1 - 4 - text_width(f"peak {peak}", _SMALL))
             if not math.isclose(scale, last_scale, rel_tol=0.01):
                 _scale_bar(page, frame, last_scale := scale)
         top += down + _GAP
@@ -72,18 +74,6 @@ def lay_out(
     page.axes.set(xlim=(0, width), ylim=(height, 0))
     page.axes.set_axis_off()
     return figure
-
-
-def _on_one_scale(panels: Sequence[Panel]) -> list[Panel]:
-    """With every belief as a share of the highest peak, so that one key serves them all."""
-    peaks = [item.peak for panel in panels for item in panel.items if isinstance(item, Heat) and item.peak]
-
-    def scaled(item: Item) -> Item:
-        if not (isinstance(item, Heat) and item.peak):
-            return item
-        return replace(item, grid=(item.grid * (item.peak / max(peaks))).astype(np.uint8), peak=max(peaks))
-
-    return [replace(panel, items=list(map(scaled, panel.items))) for panel in panels]
 
 
 def _columns(count: int, aspect: float) -> int:
@@ -176,11 +166,16 @@ def _draw_panel(page: Painter, panel: Panel, view: Field, frame: Bbox, framed: b
 def _scale_bar(page: Painter, frame: Bbox, per_metre: float) -> None:
     metres = next((length for length in _BAR_METRES if length * per_metre > 12), _BAR_METRES[-1])
     down, left, right = frame.y1 - 4, frame.x0 + 4, frame.x0 + 4 + min(metres * per_metre, frame.width - 8)
-    words = f"{(right - left) / per_metre:.3g} m"
-    page.path(paths.box(down - 5, left - 2, down + 2.2, right + text_width(words, 5.5) + 5, 2), (1, 1, 1, 0.75))
+    _on_paper(page, f"{(right - left) / per_metre:.3g} m", down, right + 3, right + 3 - left)
     bar = paths.line((down - 2.2, left), (down, left), (down, right), (down - 2.2, right))
     page.path(bar, None, LAYERS["ink"], 0.6)
-    page.text(words, down - 1.5, right + 3, 5.5)
+
+
+def _on_paper(page: Painter, words: str, down: float, left: float, before: float = 0) -> None:
+    """Small words on a patch of paper, which has room `before` them."""
+    patch = paths.box(down - 5, left - before - 2, down + 2.2, left + text_width(words, _SMALL) + 2, 2)
+    page.path(patch, (1, 1, 1, 0.75))
+    page.text(words, down - 1.5, left, _SMALL)
 
 
 def _broken(word: str, width: float, size: float) -> list[str]:

@@ -55,8 +55,14 @@ def keys_of(panels: Sequence[Panel], vocabulary: Vocabulary, unknown: bool, bloc
     labels = [label for label in np.flatnonzero(counts).tolist() if FIRST_OBJECT <= label < len(vocabulary)]
     keys += [Key("", _ICON, partial(_object, label), vocabulary.classes[label]) for label in labels]
     layers = {(item.layer, item.kind): item for item in items if not isinstance(item, Home) and item.layer}
-    marks = [key for item in layers.values() if (key := _mark(item))]
+    marks = [key for item in layers.values() if (key := _mark(item, peaks_of(panels)))]
     return keys + sorted(marks, key=lambda key: bool(key.before))
+
+
+def peaks_of(panels: Sequence[Panel]) -> set[str]:
+    """The beliefs' peaks, in words. If there are several, each panel gives its own."""
+    peaks = (item.peak for panel in panels for item in panel.items if isinstance(item, Heat))
+    return {f"{float(f'{100 * peak:.2g}'):g}%" for peak in peaks if peak}
 
 
 def in_rows(keys: Sequence[Key], width: float) -> list[list[Key]]:
@@ -104,7 +110,7 @@ def _object(label: int, icon: Painter) -> None:
     icon.shapes([Shape(role, label, path) for role, path in parts], "seen", to_page, 0.4)
 
 
-def _mark(item: Item) -> Key | None:
+def _mark(item: Item, peaks: set[str]) -> Key | None:
     def key(shown: Item, after: str, before: str = "") -> Key:
         return Key(before, _SCALE if before else _ICON, lambda icon: icon.draw(shown), after)
 
@@ -113,7 +119,7 @@ def _mark(item: Item) -> Key | None:
             ramp = np.linspace(0, 255, _SCALE).astype(np.uint8)[None].repeat(8, axis=0)
             shown = replace(item, grid=ramp, to_sheet=placed((-4, 0)))
             before, after = SCALES[item.layer]
-            return key(shown, f"{float(f'{100 * item.peak:.2g}'):g}%" if item.peak else after, before)
+            return key(shown, min(peaks) if item.peak and len(peaks) == 1 else after, before)
         case Line(colour="time"):
             points = [(0.0, float(across)) for across in range(1, _SCALE)]
             return key(replace(item, points=points), *SCALES["time"][::-1])

@@ -13,7 +13,7 @@ from dar_core.drawing.symbols import symbol_of
 from dar_core.drawing.tracing import trace, trace_cells
 from dar_core.drawing.walls import thin_walls
 from dar_core.maps.canvas import wall_angle
-from dar_core.maps.grid import Cells, Labels, Mask, bounding_box, cells_of, grow, touching
+from dar_core.maps.grid import Cells, Labels, Mask, bounding_box, cells_of, grow, shrink, touching
 from dar_core.maps.objects import FittedObject, fit_objects
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, OUTSIDE, UNKNOWN, WALL
@@ -60,8 +60,8 @@ def _indoors(home: SemanticMap) -> list[Shape]:
         (above if built_in or home.vocabulary.thing(thing.label).is_small else below).extend(shapes)
     thin = thin_walls(solid, labels == OUTSIDE, cell_m, angle) & wall
     indoors = home.known & (labels != OUTSIDE)
-    return [  # each layer reaches a cell under the next, so that no seam shows
-        Shape("area", FLOOR, trace(indoors & grow(indoors & ~thin), cell_m)),
+    return [  # each layer reaches under the next, so that no seam shows
+        Shape("area", FLOOR, trace(indoors & grow(indoors & ~thin) | shrink(indoors), cell_m)),
         Shape("block", WALL, trace(grow(solid & ~thin) & solid, cell_m)),
         *below,
         Shape("wall", WALL, trace(thin, cell_m)),
