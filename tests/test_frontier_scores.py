@@ -36,6 +36,12 @@ def test_an_unlikely_door_is_tried_on_the_way_but_is_not_worth_going_back_for():
         assert (order[on_the_way.argmax()], order[behind.argmax()]) == (0, 1)
 
 
+def test_a_hopeless_frontier_is_no_short_cut_to_a_good_one():
+    touching = np.zeros((2, 2))  # as two long frontiers are, wherever the agent would stand on each
+    hopeless, good = expected_spl(np.array([0, 1.0]), np.array([1, 5.0]), np.array([0.5, 3]), touching, 2.0)
+    assert hopeless < good
+
+
 def test_the_goal_has_the_best_score_and_each_score_has_its_parts(reasoner, room):
     result = reason(reasoner, room, (LEFT, 0.05), (RIGHT, 0.9))
     left, right = sorted(result.scores, key=lambda each: each.position[1])

@@ -38,7 +38,7 @@ def score_frontiers(
     lengths_m, walks_m = np.transpose([(each.frontier.length_m, each.walk_m) for each in chosen])
     places_m = np.array([each.cell for each in chosen]) * given.seen.cell_m
     amounts = np.outer(lengths_m, scorer.typical)
-    between_m = np.maximum(cdist(places_m, places_m), np.abs(walks_m[:, None] - walks_m))
+    between_m = cdist(places_m, places_m)
     if (inside := np.flatnonzero([is_on_canvas(given, each) for each in chosen])).size:
         beyond = Beyond(given, prediction, [chosen[index] for index in inside], regions, start)
         amounts[inside] = np.hstack([beyond.measures(amount), beyond.floor_m2])
@@ -67,6 +67,7 @@ def expected_spl(chances: Field, walks_m: Field, searches_m: Field, between_m: F
 
     After the first, the search always goes on to the frontier with the most chance for its cost.
     """
+    between_m = np.maximum(between_m, np.abs(walks_m[:, None] - walks_m))  # or any frontier could pass for a short cut
     count = len(chances)
     at = tours = np.arange(count)
     left, walked_m, spl = np.ones((count, count), bool), walks_m.copy(), np.zeros(count)
