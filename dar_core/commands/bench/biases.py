@@ -41,7 +41,7 @@ def biases(
     settings = replace(PRESETS[preset.value], samples=draws, seed=seed, sustain_bias=sustain)
     settings = replace(settings, stop_bias=settings.stop_bias and stop)
     cases = {
-        f"{name} {number}": BiasCase(path, number, settings, strength, model)
+        f"{name} {number}": BiasCase(name.removesuffix(path.suffix), path, number, settings, strength, model)
         for name, path in bench.maps(maps, model.file, whole=False).items()
         for number in range(1 if named_target(path, model.reasoner().vocabulary) else views)
     }

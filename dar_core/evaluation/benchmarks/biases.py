@@ -96,6 +96,7 @@ def _zones(result: Result) -> list[tuple[int, Mask]]:
 
 @dataclass(frozen=True)
 class BiasCase:
+    title: str
     path: Path
     number: int
     settings: Settings
@@ -112,9 +113,9 @@ def named_target(path: Path, vocabulary: Vocabulary) -> str | None:
 def measure(case: BiasCase) -> Json:
     """A whole home is walked first. With no target in the file's name, the large goals that are hidden take turns."""
     seen, settings = case.model.file(case.path).floor(None), case.settings
-    vocabulary, title, target = seen.vocabulary, case.path.stem, named_target(case.path, seen.vocabulary)
+    vocabulary, target = seen.vocabulary, named_target(case.path, seen.vocabulary)
     if target is None:
-        rng = np.random.default_rng([settings.seed, case.number, crc32(title.encode())])
+        rng = np.random.default_rng([settings.seed, case.number, crc32(case.path.stem.encode())])
         goals = [name for name in vocabulary.goals if not vocabulary.thing(vocabulary.label(name)).is_small]
         if seen.is_whole and seen.objects:
             goals = [name for name in goals if name in seen.objects] or goals
@@ -122,7 +123,7 @@ def measure(case: BiasCase) -> Json:
         goals = [name for name in goals if name not in seen.objects] or goals
         target, settings = goals[case.number % len(goals)], replace(settings, seed=int(rng.integers(2**31)))
     effect = bias_effect(case.model.reasoner(), seen, target, settings, case.strength)
-    return {"map": title, "name": target, **asdict(effect)}
+    return {"map": case.title, "name": target, **asdict(effect)}
 
 
 def report(rows: Sequence[Json]) -> str:
