@@ -7,7 +7,7 @@ import pytest
 
 from dar_core import Reasoner, SemanticMap
 from dar_core.errors import InputError
-from dar_core.maps.vocabulary import FLOOR, WALL
+from dar_core.maps.vocabulary import FLOOR, UNKNOWN, WALL
 from dar_core.reasoning.frontier_scores import expected_spl
 from dar_core.reasoning.scorer import Scorer, shipped_scorer
 from dar_core.resources import shipped
@@ -48,6 +48,12 @@ def test_the_goal_has_the_best_score_and_each_score_has_its_parts(reasoner, room
     assert result.goal[1] == right.position[1] == RIGHT_DOOR and 0 < left.score < right.score <= 1
     assert left.parts["Chance, %"] + right.parts["Chance, %"] == 100 and right.parts["Chance, %"] > 85
     assert (left.parts["Walk, m"], right.parts["Walk, m"]) == pytest.approx((1.1, 4.1), abs=0.1)
+
+
+def test_the_sentence_says_when_the_goal_is_not_the_likeliest(reasoner, room):
+    room.labels[58:142, 50:78], room.labels[80:120, 54:78] = WALL, UNKNOWN  # a cupboard behind the left door
+    result = reason(reasoner, replace(room, position=(99, 86)), (np.s_[80:120, 54:78], 0.9), (RIGHT, 0.25))
+    assert result.goal[1] == LEFT_DOOR and "Another is likelier" in result.explanation, result.scores
 
 
 def test_a_frontier_off_the_canvas_beats_one_with_nothing_behind_it(reasoner, room):

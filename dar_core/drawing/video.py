@@ -71,7 +71,7 @@ def _frames(lane: Lane, recording: Recording, box: Box, count: int) -> Iterator[
         plan = Image.fromarray(rgb).resize((round(width * zoom), round(height * zoom)), Image.Resampling.NEAREST)
         page.paste(plan, (round(left), round(top)))
         pen, (row, col, heading) = ImageDraw.Draw(page), shot["pose"]
-        trail.append((at(row, col), PROGRESS_COLOURS.get(shot.get("progress"), LAYERS["ink"])))
+        trail.append((at(row, col), PROGRESS_COLOURS.get(shot.get("progress", ""), LAYERS["ink"])))
         if shortest:
             pen.line(shortest, LAYERS["ink"], 1)
         for (start, _), (stop, progress) in pairwise(trail):

@@ -38,7 +38,7 @@ class Beyond:
         side, coarse_m = math.ceil(size / self._pool), self._pool * given.cell_m
         speed = self._pool**2 / self._summed(1 / _speed(given, prediction))
         spots = _on_canvas(given, np.array([start, *(each.cell for each in options)])).clip(0, size - 1) // self._pool
-        sources = [as_cell(spots[0]), *(_cells(given, [each], self._pool) for each in options)]
+        sources: list[Cell | Mask] = [as_cell(spots[0]), *(_cells(given, [each], self._pool) for each in options)]
         walks = np.array([travel_times(speed, source, coarse_m).ravel() for source in sources])
         from_start, walks = walks[0], walks[1:]
         between = walks[:, spots[1:] @ [side, 1]]

@@ -23,6 +23,7 @@ class FrontierScore:
     position: Cell  # the frontier's
     score: float  # the expected SPL from here on, if it is tried first; 0 if it was not considered
     parts: dict[str, float]  # by title, for showing
+    chance: float = 0.0
 
 
 def score_frontiers(
@@ -47,13 +48,13 @@ def score_frontiers(
     searches_m = np.maximum(_SEARCHED * np.sqrt(amounts[:, _FLOOR_BEHIND]), _LEAST_SEARCH_M)
     spl = expected_spl(chances, walks_m, searches_m, between_m, scorer.onward_m)
     scores = {
-        each: (float(score), {"Chance, %": round(100 * chance), "Search, m": round(float(search_m), 1)})
+        each: (float(score), float(chance), {"Chance, %": round(100 * chance), "Search, m": round(float(search_m), 1)})
         for each, score, chance, search_m in zip(chosen, spl, chances, searches_m)
     }
     return [
-        FrontierScore(each.frontier.position, score, {**parts, "Walk, m": round(each.walk_m, 1)})
+        FrontierScore(each.frontier.position, score, {**parts, "Walk, m": round(each.walk_m, 1)}, chance)
         for each in options
-        for score, parts in [scores.get(each, (0.0, {}))]
+        for score, chance, parts in [scores.get(each, (0.0, 0.0, {}))]
     ]
 
 

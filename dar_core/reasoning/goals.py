@@ -86,13 +86,16 @@ def most_promising_frontier(belief: TargetBelief, field: DistanceField, options:
         why = f"This frontier, {_WALK} away, is the only way on to the {name}."
         return replace(_at(field, options[0].cell, why), share=belief.unseen_share)
     scores = score_frontiers(given, prediction, options, regions, belief.amount, field.start)
-    best = options[int(np.argmax([each.score for each in scores]))]
+    best, scored = max(zip(options, scores), key=lambda pair: pair[1].score)
     share = belief.unseen_share * share_behind(given, prediction, options, regions, best, belief.on_canvas)
     why = f"Of {len(options)} frontiers, this one is the best bet for the {name}: it is {_WALK} away"
     if not given.sought.is_class and (clue := belief.clue_beyond(best.cell, regions == best.region)):
         where = "has been seen next to" if clue.seen else "is imagined behind"
         why = f"{_usually(given, clue)}, and one {where} this frontier, {_WALK} away"
-    why += f", with {share:.0%} of the belief behind it." if share >= 0.005 else "."
+    if scored.chance < (likeliest := max(each.chance for each in scores)) / 2:
+        why += f". Another is likelier ({likeliest:.0%} to {scored.chance:.0%}), but this one is quick to try first."
+    else:
+        why += f", with {share:.0%} of the belief behind it." if share >= 0.005 else "."
     return replace(_at(field, best.cell, why), scores=tuple(scores), share=share)
 
 
