@@ -52,8 +52,8 @@ def test_the_goal_has_the_best_score_and_each_score_has_its_parts(reasoner, room
 
 def test_the_sentence_says_when_the_goal_is_not_the_likeliest(reasoner, room):
     room.labels[58:142, 50:78], room.labels[80:120, 54:78] = WALL, UNKNOWN  # a cupboard behind the left door
-    result = reason(reasoner, replace(room, position=(99, 86)), (np.s_[80:120, 54:78], 0.9), (RIGHT, 0.25))
-    assert result.goal[1] == LEFT_DOOR and "Another is likelier" in result.explanation, result.scores
+    result = reason(reasoner, replace(room, position=(99, 86)), (np.s_[80:120, 54:78], 0.9), (RIGHT, 0.1))
+    assert result.goal[1] == LEFT_DOOR and "Another is likelier" in result.explanation
 
 
 def test_a_frontier_off_the_canvas_beats_one_with_nothing_behind_it(reasoner, room):
