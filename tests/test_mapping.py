@@ -87,6 +87,18 @@ def test_the_public_mapper_names_what_is_wrong():
         Mapper().map()
     with pytest.raises(InputError, match="Divide millimetres"):
         Observation.from_matrix(np.ones(SHAPE, np.uint16), np.eye(4), CAMERA)
+    with pytest.raises(InputError, match="height above the floor"):
+        Observation.from_matrix(np.ones(SHAPE), np.eye(4), CAMERA)
+
+
+def test_a_hole_in_the_floor_is_an_obstacle_to_a_robot_but_not_to_a_carried_camera():
+    pose = looking((0.5, 1.5, 0.9), 0, 0.3)
+    frame = Observation.from_matrix(box_depth(pose, LENS, SHAPE, ROOM, []), pose, CAMERA)
+    frame.depth[np.abs(frame.points() - [-1.5, 2.5, 0]).max(axis=-1) < 0.4] = 0
+    for mapper, label in ((Mapper(), WALL), (Mapper(hand_held=True), UNKNOWN)):
+        mapper.update(frame)
+        made = mapper.map()
+        assert [made.labels[made.cell_at(x, 1.5)] for x in (1.8, 2.5, 3.3)] == [FLOOR, label, FLOOR]
 
 
 @pytest.mark.parametrize(("names", "roll"), [("frame-{0:06d}.{1}", 0), ("{1}/{0}", math.pi / 2)])

@@ -24,8 +24,13 @@ _OVERHANG_M = 0.25  # floor can show under an obstacle that begins this high
 _NEIGHBOURS = cells_of(np.ones((3, 3), bool)) - 1
 _BLIND, _HOLE, _TOO_NEAR = 1, 2, 4
 _LAYERS = {
-    **{"known": bool, "solid": np.int8, "tall": bool, "label": np.uint8, "votes": np.int8},
-    **{"lowest": np.float32, "top": np.float32},  # of an obstacle
+    "known": bool,
+    "solid": np.int8,
+    "tall": bool,
+    "label": np.uint8,
+    "votes": np.int8,
+    "lowest": np.float32,  # the heights that an obstacle spans
+    "top": np.float32,
     "void": np.uint8,  # flags for what gave no reading
 }
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from dar_core.maps.grid import Field, Labels, Mask
 from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, WALL
+from dar_core.worlds.camera import Camera
 from dar_core.worlds.world import Observation
 
 _COLUMNS = 160  # enough for one ray a cell at the far end of the depth range
@@ -71,11 +72,7 @@ def project(observation: Observation) -> Projection:
     open_floor = floor[:-1] & floor[1:]
     floor_swings, floor_depths, _ = _between(swing[1:][open_floor], near[open_floor], far[open_floor])
     top_swings, top_depths, pair = _between(swing[1:][level], near[level], far[level])
-    holes, blind = _unanswered(depth == 0, floor)
-    reaches = rise < -camera.height_m / camera.depth_range_m[1]
-    to_floor = -camera.height_m / np.where(reaches, rise, -1)
-    holes, blind = holes[1:] & reaches[1:], blind[1:] & reaches[1:]
-    begins = np.vstack([np.full_like(to_floor[:1], camera.depth_range_m[0]), to_floor[1:-1]])
+    holes, blind = _unanswered(depth == 0, floor, swing, rise, camera)
     hidden = ((depth == 0) | (rise > 0)).all(axis=0)
     first = np.flatnonzero(valid[0])
     assumed = _between(swing[0, first], np.zeros(len(first)), depth[0, first])
@@ -88,8 +85,8 @@ def project(observation: Observation) -> Projection:
     return Projection(
         floor=points(floor_swings, floor_depths),
         assumed_floor=points(*assumed[:2]),
-        holes=points(*_between(swing[1:][holes], to_floor[:-1][holes], to_floor[1:][holes])[:2]),
-        blind=points(*_between(swing[1:][blind], begins[blind], to_floor[1:][blind])[:2]),
+        holes=points(*holes),
+        blind=points(*blind),
         too_near=points(swing[0, hidden], ahead[0, hidden] * (camera.depth_range_m[0] - _FILL_M / 2)),
         solid=points(np.append(swing[solid], top_swings), np.append(depth[solid], top_depths) + _INTO_M),
         labels=np.append(kinds[solid], kinds[1:][level][pair]),
@@ -97,15 +94,22 @@ def project(observation: Observation) -> Projection:
     )
 
 
-def _unanswered(blank: Mask, floor: Mask) -> tuple[Mask, Mask]:
-    """Of the runs of pixels with no reading up a column, those that end at floor: from floor, and from the bottom."""
+def _unanswered(blank: Mask, floor: Mask, swing: Field, rise: Field, camera: Camera) -> list[tuple[Field, Field]]:
+    """The swings and depths of the floor that is missing where a column has a run of no readings, with floor above it.
+
+    First for the runs that have floor below them too, then for those that begin at the bottom of the image.
+    """
     if not blank.any():
-        return blank, blank
-    rows = np.arange(len(blank))[:, None]
+        return [(np.empty(0), np.empty(0))] * 2
+    rows, (nearest_m, farthest_m) = np.arange(len(blank))[:, None], camera.depth_range_m
     below = np.maximum.accumulate(np.where(blank, -1, rows))
     above = np.minimum.accumulate(np.where(blank, len(blank) - 1, rows)[::-1])[::-1]
-    runs = blank & np.take_along_axis(floor, above, 0) & (above - below > _LEAST_ROWS)
-    return runs & np.take_along_axis(floor, below, 0) & (below >= 0), runs & (below < 0)
+    reaches = rise < -camera.height_m / farthest_m
+    runs = blank & reaches & np.take_along_axis(floor, above, 0) & (above - below > _LEAST_ROWS)
+    holes, blind = (runs & np.take_along_axis(floor, below, 0) & (below >= 0))[1:], (runs & (below < 0))[1:]
+    to_floor = -camera.height_m / np.where(reaches, rise, -1)
+    to_floor[0] = np.where(blind[0], nearest_m, to_floor[0])
+    return [_between(swing[1:][run], to_floor[:-1][run], to_floor[1:][run])[:2] for run in (holes, blind)]
 
 
 def _between(swings: Field, near: Field, far: Field) -> tuple[Field, Field, NDArray[np.intp]]:

@@ -81,6 +81,8 @@ class Observation:
         if labels is not None and labels.shape != metres.shape:
             raise InputError(f"The labels have shape {labels.shape}, but the depth has {metres.shape}.")
         right, down, sight, (x, y, z) = rigid(camera_to_world)[:3].T.tolist()
+        if z <= 0:
+            raise InputError(f"The pose puts the camera at z = {z:g}, but z must be its height above the floor.")
         tilt, roll = -math.atan2(sight[2], math.hypot(*sight[:2])), math.atan2(-right[2], -down[2])
         pose = Pose(-y, x, math.atan2(sight[0], -sight[1]))
         labels = np.full(metres.shape, WALL, np.uint8) if labels is None else labels.astype(np.uint8)
