@@ -9,6 +9,8 @@ from dar_core.reasoning.changes import Changes
 from dar_core.reasoning.disagreement import disagreement
 from dar_core.reasoning.result import Result
 
+_MOST_TAGS = 8  # among more changes than this, only what a bias asked for is named on the map
+
 
 def pack_result(result: Result) -> Json:
     seen, scores = result.seen, {each.position: {"score": each.score, "parts": each.parts} for each in result.scores}
@@ -44,7 +46,8 @@ def pack_changes(changes: Changes, result: Result) -> Json:
     ]
 
     def name(label: int) -> str | None:
-        return None if seen.vocabulary.thing(label).is_small and label not in wanted else seen.vocabulary.classes[label]
+        is_minor = len(changes.objects) > _MOST_TAGS or seen.vocabulary.thing(label).is_small
+        return None if is_minor and label not in wanted else seen.vocabulary.classes[label]
 
     def corners(found: FittedObject | None) -> list[list[float]] | None:
         return None if found is None else (found.outline + seen.origin).round(1).tolist()

@@ -7,6 +7,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from dar_core import SemanticMap, Settings
+from dar_core.evaluation.benchmarks.demonstrations import OPENING
 from dar_core.maps.frame import Frame
 from dar_core.maps.vocabulary import FLOOR, GIBSON, UNKNOWN, WALL
 from dar_core.reasoning.settings_file import SettingsFile
@@ -33,7 +34,7 @@ def test_paint_run_and_repeat_the_run_from_what_was_saved(page, tmp_path, reason
     assert set(np.unique(seen.labels)) == {FLOOR, WALL, GIBSON.label("couch"), UNKNOWN}
     assert (seen.labels == GIBSON.label("couch")).sum() == 40 * 18 and seen.labels[seen.position] == FLOOR
     request = SettingsFile.load(tab.save("settings.json", tmp_path))
-    assert request.settings == Settings(samples=2, steps=3, radius_m=0.1)
+    assert request.settings == replace(OPENING, samples=2, steps=3, radius_m=0.1)
     again = reasoner.reason(reasoner.padded(seen, request.settings)[0], request.target, settings=request.settings)
     expect(tab.status).to_have_text(again.explanation)
     tab.field("Sample 2").click()

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from dar_core import Settings
+from dar_core.evaluation.benchmarks.demonstrations import OPENING
 from tests.browser.helpers import Tab, from_store, quick, settle
 
 # Rewrites what is kept as the release before would have: another version, and other settings.
@@ -34,7 +34,8 @@ def test_the_goal_follows_the_brush_in_mid_stroke_and_the_samples_follow_it(page
     told, goal = tab.status.inner_text(), from_store(page, "state.glance.result.goalM")
     page.mouse.up()
     seen, target = tab.saved_map(tmp_path), from_store(page, "state.target")
-    expected = reasoner.reason(reasoner.padded(seen, Settings.glance())[0], target, settings=Settings.glance())
+    glance = OPENING.at_a_glance()
+    expected = reasoner.reason(reasoner.padded(seen, glance)[0], target, settings=glance)
     assert told == expected.explanation and max(abs(a - b) for a, b in zip(goal, expected.goal_m)) < 1e-6
     settle(page)
     expect(tab(".dar-viewer .dar-caption")).to_have_text("Sample 1 of 1")

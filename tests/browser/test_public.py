@@ -14,6 +14,7 @@ from gradio_client.exceptions import AppError
 from playwright.sync_api import expect
 
 from dar_core import SemanticMap, Settings
+from dar_core.evaluation.benchmarks.demonstrations import OPENING
 from dar_core.evaluation.benchmarks.load_test import free_port, is_listening, serving
 from dar_core.maps.packing import pack
 from dar_core.navigation.recording import Lane, Recording
@@ -124,7 +125,7 @@ def test_one_visitors_work_does_not_reach_another(page, browser, address, tmp_pa
     tab.field("Seed").fill("77")
     tab.imagine()
     with visiting(browser, address) as other:
-        assert [each.saved_settings(tmp_path)["seed"] for each in (tab, Tab(other, "imagine"))] == [77, 0]
+        assert [each.saved_settings(tmp_path)["seed"] for each in (tab, Tab(other, "imagine"))] == [77, OPENING.seed]
 
 
 def test_a_sweep_and_a_recording_come_out_of_the_same_budget(page, tmp_path):

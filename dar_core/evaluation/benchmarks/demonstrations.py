@@ -20,6 +20,7 @@ from dar_core.reasoning.result import Result
 from dar_core.reasoning.settings import Settings
 
 SEEDS = 32
+OPENING = Settings(seed=32)  # on the first example: a whole home, in which each bias has drawn something
 _SMALLEST, _LARGEST = 0.4, 2.5  # times a typical piece's area
 
 
@@ -105,19 +106,19 @@ DEMONSTRATIONS = {
         "that adds a TV of real size",
         _adds_a_target,
         seed=0,
-        count=0,
+        count=27,
     ),
     "common-sense": Demonstration(
         "Common sense",
-        0,
-        "bed",
+        11,
+        "oven",
         _biased(No_bias=(0, 0), Local=(0, 1)),
         "At each frontier a language model's matrix names the object that goes with what is nearby. "
         "Local bias raises that object's noise inside the dashed zone, and leaves the rest alone.",
         "more zones then hold their object, at its real size,",
         _fills_a_zone,
-        seed=0,
-        count=0,
+        seed=1,
+        count=29,
     ),
     "too-much": Demonstration(
         "Too much bias",
@@ -125,24 +126,26 @@ DEMONSTRATIONS = {
         "toilet",
         _biased(Off=(0, 0), Strength_1=(1, 0), Strength_4=(4, 0))
         | {"Strength 4, never stopping": Settings(samples=1, global_bias=4, local_bias=0, stop_bias=False)},
-        "Our bias stops once a toilet has formed, however strong it is. "
+        "Our bias stops as toilets form, so a stronger one gives more of them, at their real size. "
         "One that keeps pushing, as the paper's does, outweighs what the model knows about homes.",
         f"the last panel has a toilet of over {_LARGEST} times its real size",
         _swells,
         seed=0,
-        count=0,
+        count=32,
     ),
     "why-resample": Demonstration(
         "Why resample",
-        5,
+        11,
         "bed",
-        CONTRASTS["resampling"].runs(Settings.paper_short(global_bias=0, local_bias=0)),
-        "In the paper's recipe the network meets the seen map only as noisy cells, so its plan may not fit. "
-        "Resampling goes back over each stretch of steps, which gives the two parts time to agree.",
+        CONTRASTS["resampling"].runs(Settings.paper_short(steps=25, global_bias=0, local_bias=0)),
+        "In the paper's recipe the network meets the seen map only as noisy cells, "
+        "so it may draw rooms that no door leads to. "
+        "Resampling goes back over each stretch of steps, to give the two parts time to agree. "
+        "In a run as short as this, it does no better than chance.",
         "the resampled home is the more plausible",
         _fits_better,
-        seed=0,
-        count=0,
+        seed=2,
+        count=17,
     ),
 }
 

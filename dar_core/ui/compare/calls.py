@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import astuple
 from typing import NamedTuple
 
+import numpy as np
 from scipy import ndimage
 
 from dar_core.drawing.figures import share_figure, sweep_figure
@@ -112,7 +113,7 @@ class CompareTab(Tab):
         for title, settings in runs.items():
             lines = {name: shares[name][title] for name in channels}
             panel, result = _panel(reasoner, own.get(title), seen, target, settings, lines)
-            changes = first and pack_changes(Changes.between(first.sample(), result.sample(), result.seen), result)
+            changes = first and _changes(first, result)
             first = first or result
             yield message("panel", panel=panel | {"changes": changes})
         yield message(
@@ -168,6 +169,15 @@ class CompareTab(Tab):
 
 def _heading(map_name: str, target: str) -> str:
     return f"{map_name}, looking for the {target}"
+
+
+def _changes(first: Result, result: Result) -> Json:
+    changes = pack_changes(Changes.between(first.sample(), result.sample(), result.seen), result)
+    adds_bias = result.settings.stop_bias and result.settings.global_bias > first.settings.global_bias
+    pull = list(result.sought.pull if result.sought else ())
+    if adds_bias and not changes["marks"] and (np.isin(first.completed[0], pull) & ~first.seen.known).any():
+        changes["text"] += " The target forms here anyway, so the bias stops."
+    return changes
 
 
 def _sample(point: Point, sample: SemanticMap) -> Json:

@@ -93,13 +93,13 @@ export class Panels {
     } else if (timeline && frame && (show === "noisy" || !this.player.atEnd)) {
       drawStep(pane, { timeline, frame, seen, sample: 0, noisy: show === "noisy" });
     } else this.#drawResult(pane, panel);
-    if (!panel.local) return;
+    if (!panel.local || (show === "map" && Number(store.state.comparison?.plan?.titles.length) > 2)) return; // too small for zones
     const gained = show === "map" ? panel.changes?.marks.filter(({ kind }) => kind === "appeared") : [];
     const granted = result.frontiers.filter(
       ({ predicted }) => predicted && gained?.some(({ name }) => name === predicted),
     );
     const zoned = granted.length ? granted : result.frontiers.filter(({ predicted }) => predicted === channel);
-    drawFrontiers(pane, zoned, result.zone);
+    drawFrontiers(pane, zoned, result.zone, granted.length ? { tag: () => null } : {}); // a mark has named those
   }
 
   /** @param {Pane} pane @param {Panel} panel */

@@ -9,6 +9,7 @@ import numpy as np
 from dar_core.drawing.dollhouse import dollhouse
 from dar_core.drawing.film import Film
 from dar_core.errors import InputError
+from dar_core.evaluation.benchmarks.demonstrations import OPENING
 from dar_core.homes.examples import example_names, load_example
 from dar_core.homes.generator import generate_home
 from dar_core.homes.views import walked_view
@@ -49,12 +50,13 @@ class ImagineTab(Tab):
         self._call_s = 0.0  # the last run's speed
         example = load_example(example_names()[0], self.vocabulary)
         with Job(Budget(Limits())) as job:
-            run = list(self._stream(job, example.seen, example.target, Settings(), None))
+            run = list(self._stream(job, example.seen, example.target, OPENING, None))
         self._opening = {"sheet": pack_sheet(example.seen, example.whole), "target": example.target, "run": run}
 
     def constants(self) -> Json:
         return {
             **controls(self.services.hosting.limits),
+            "opening": asdict(OPENING),
             "cellRangeM": CELL_RANGE_M,
             "cellM": SemanticMap.cell_m,
         }

@@ -74,7 +74,7 @@ export class Loader {
         fromFile: false,
         sheet: await unpack(opening.sheet),
       };
-      let run = newRun({ ...store.state, map, target: opening.target, settings: DAR.imagine.presets[0].settings });
+      let run = newRun({ ...store.state, map, target: opening.target, settings: DAR.imagine.opening });
       for (const message of opening.run) run = await extended(run, message);
       if (!store.state.map.id) store.set({ map, target: opening.target, run: { ...run, status: "done" } });
     });

@@ -60,6 +60,7 @@ export type Calls = {
 /** From `constants` in calls.py. */
 export type Constants = {
   presets: { title: string; settings: Settings }[];
+  opening: Settings;
   switches: Switch[];
   numbers: NumberField[];
   more: (NumberField | Choice)[];

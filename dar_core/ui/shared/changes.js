@@ -23,11 +23,11 @@ export function drawChanges(pane, changes) {
     const [colour, sign] = LOOKS[kind];
     const tag = name && `${sign} ${name}`;
     /** @type {(points: Cell[], style: Partial<Mark>) => Mark} */
-    const mark = (points, style) => ({ kind: "line", layer: kind, colour, points, width: 1.5, ...style });
+    const mark = (points, style) => ({ kind: "line", layer: kind, colour, points, width: name ? 1.5 : 0.8, ...style });
     drawMarks(pane, [
       ...(from ? [mark(from, { closed: true, dashed: true, tag: to ? null : tag })] : []),
       ...(from && to && kind === "moved" ? [mark([middleOf(from), middleOf(to)], { arrow: true })] : []),
-      ...(to ? [mark(to, { closed: true, width: 2, tag })] : []),
+      ...(to ? [mark(to, { closed: true, width: name ? 2 : 1, tag })] : []),
     ]);
   }
 }

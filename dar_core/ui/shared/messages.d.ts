@@ -73,7 +73,7 @@ export type Result = {
   path: Cell[];
   explanation: string;
 };
-/** `from` and `to` are the corners of an object's box, before and after. A small thing has no `name`. */
+/** `from` and `to` are the corners of an object's box, before and after. A minor one has no `name`. */
 export type Change = { kind: string; name: string | null; from: Cell[] | null; to: Cell[] | null };
 export type Changes = { marks: Change[]; text: string };
 /** `toMap` is the affine map from the network's canvas to the sheet. */

@@ -39,7 +39,7 @@ export function firstState() {
     look: "plan",
     map: { id: "", loadId: "", name: "", fromFile: false, sheet: blankSheet() },
     target: OBJECTS[0],
-    settings: DAR.imagine.presets[0].settings,
+    settings: DAR.imagine.opening,
     matrix: shippedMatrix(),
     mapHistory: { past: [], future: [] },
     ...imagine,
