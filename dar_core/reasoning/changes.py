@@ -56,7 +56,7 @@ class Changes:
         objects = [
             change
             for label in sorted({each.label for each in old + new})
-            for change in _matched(*([each for each in found if each.label == label] for found in (old, new)), seen)
+            for change in _matched([a for a in old if a.label == label], [b for b in new if b.label == label], seen)
             if any(each and is_imagined(each, seen) for each in (change.before, change.after))
         ]
         was, now = (~np.isin(each.labels, (OUTSIDE, UNKNOWN, WALL)) for each in (before, after))
