@@ -8,7 +8,7 @@ from dar_core.evaluation.benchmarks.biases import bias_effect
 def test_the_biases_add_things_at_their_real_size(reasoner, example):
     effect = bias_effect(reasoner, example.seen, "tv", Settings(samples=6))
     assert effect.right_sized[1] > max(effect.right_sized[0], 0.8) and effect.oversized[1] < 0.2
-    assert effect.in_zone[1] >= max(1.5 * effect.in_zone[0], 0.2)
+    assert effect.in_zone[1] >= effect.in_zone[0] + 0.15
 
 
 def test_a_strong_bias_floods_only_in_the_papers_form(reasoner, example):

@@ -113,4 +113,6 @@ def test_on_every_public_ros_map_the_path_fits(reasoner, shared_data):
     for path in sorted((shared_data / "ros").glob("*/*.yaml")):
         result = reasoner.reason(SemanticMap.load(path), "bed", settings=Settings.navigation())
         assert not result.path or clearance_m(result) >= 0.18, path.parent.name
-        assert path.parent.name != "my_bot_pocket" or result.goal is None
+        assert (
+            path.parent.name != "my_bot_pocket" or result.places
+        )  # it is finished: no walk to a closed pocket's frontier

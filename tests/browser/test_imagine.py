@@ -168,6 +168,8 @@ def test_save_writes_the_settings_as_they_stand_and_a_wrong_one_is_named(page, t
 
 def test_undoing_a_load_brings_back_the_name_the_target_the_view_and_the_result(page):
     tab = Tab(page, "imagine")
+    page.get_by_role("button", name="Cells").click()  # a plan comes a moment after its map
+    settle(page)
     told, view = tab.status.inner_text(), tab(".dar-editor .dar-stage").screenshot()
     quick(page).field("Example homes").focus()
     tab.choose("Example homes", "Villa")
@@ -273,7 +275,7 @@ def test_the_tabs_and_a_room_can_be_reached_by_keyboard(page, tmp_path):
     tab = Tab(page, "imagine")
     page.get_by_role("tab", name="Imagine").press("ArrowRight")
     expect(page.get_by_role("tabpanel")).to_have_attribute("aria-label", "Navigate")
-    for key in ("ArrowLeft", *["Tab"] * 4, "Enter", "Tab", "Space", *["ArrowRight", "ArrowDown"] * 12, "Space"):
+    for key in ("ArrowLeft", *["Tab"] * 6, "Enter", "Tab", "Space", *["ArrowRight", "ArrowDown"] * 12, "Space"):
         page.keyboard.press(key)
     saved = tab.saved_map(tmp_path)
     assert 4 < saved.area_m2((saved.labels == FLOOR).sum()) < 10 and (saved.labels == WALL).any()

@@ -49,7 +49,7 @@ def measure(case: CompletionCase) -> Json:
     box = bounding_box((sample != OUTSIDE) & (sample != UNKNOWN), 2)
     return row | {
         "looks": asdict(plausibility(seen, sample)),
-        "is_cut_off": bool(is_cut_off(seen, sample)),
+        "is_cut_off": is_cut_off(seen, sample),
         "imagined": furniture.inventory(seen, sample),
         "real": furniture.inventory(seen, home.labels),
         "belief": belief.measure(seen, home, reasoner, settings) if settings.show_seen else None,

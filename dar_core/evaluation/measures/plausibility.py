@@ -35,7 +35,7 @@ def is_cut_off(seen: SemanticMap, completed: Labels) -> bool:
     beyond = np.pad(completed == UNKNOWN, 1, constant_values=True)
     at_edge = beyond | (grow(beyond, seen.cells(_EDGE_M)) & np.pad(completed == OUTSIDE, 1))
     open_side = touching(at_edge)[1:-1, 1:-1] & (completed == FLOOR) & ~seen.known
-    return np.count_nonzero(open_side) >= seen.cells(_OPENING_M)
+    return bool(np.count_nonzero(open_side) >= seen.cells(_OPENING_M))
 
 
 def plausibility(seen: SemanticMap, completed: Labels) -> Plausibility:
