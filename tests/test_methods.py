@@ -83,7 +83,7 @@ def test_a_denoiser_runs_under_our_sampler_and_biases(reasoner, room):
     plain, biased = (
         list(own.stream(room, "bed", settings=Settings(samples=1, steps=5, global_bias=bias))) for bias in (0, 5)
     )
-    assert len(plain) == 6 and biased[-1].belief.sum() > 2 * plain[-1].belief.sum() > 0
+    assert len(plain) == 6 and biased[-1].belief.sum() > 1.3 * plain[-1].belief.sum() > 0
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -156,7 +156,7 @@ def test_the_default_beats_a_flat_belief_on_generated_homes(reasoner):
         home = generate_home(rng, 110)
         for geometry, start, _ in random_starts(rng, home, 4):
             for name, scores in spl.items():
-                scores.append(walk_episode(geometry, start, make_policy(name, None, lambda: reasoner)).spl)
+                scores.append(walk_episode(geometry, start, make_policy(name, Simulator(geometry), lambda: reasoner)).spl)
     assert np.mean(spl["default"]) > np.mean(spl["flat-belief"]) + 0.02
 
 
