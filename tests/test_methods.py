@@ -156,7 +156,9 @@ def test_the_default_beats_a_flat_belief_on_generated_homes(reasoner):
         home = generate_home(rng, 110)
         for geometry, start, _ in random_starts(rng, home, 4):
             for name, scores in spl.items():
-                scores.append(walk_episode(geometry, start, make_policy(name, Simulator(geometry), lambda: reasoner)).spl)
+                scores.append(
+                    walk_episode(geometry, start, make_policy(name, Simulator(geometry), lambda: reasoner)).spl
+                )
     assert np.mean(spl["default"]) > np.mean(spl["flat-belief"]) + 0.02
 
 

@@ -205,6 +205,8 @@ def test_a_search_for_a_word_shows_its_scores_its_events_and_what_it_wasted(page
         position={"x": 2 + (box["width"] - 4) * step["step"] / lane.outcome["steps"], "y": 9}
     )
     expect(tab.field("Episode step")).to_have_attribute("title", f"Step {step['step']}: explore, decision")
+    tab.field("Episode step").fill(str(lane.outcome["steps"]))
     assert "trail: nearer" in tab.save_figure("svg", tmp_path).read_text()
+    tab.field("Episode step").fill(str(step["step"]))
     tab.do("imagine")
     Tab(page, "imagine").until("done")
