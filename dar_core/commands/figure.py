@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from dar_core.commands.figure_options import FIGURES, Caption, Layers, Legend, Look, LookName
+from dar_core.commands.figure_options import Caption, Layers, Legend, Look, LookName
 from dar_core.commands.options import (
     CellSize,
     Checkpoint,
@@ -79,7 +79,7 @@ class _Sheet:
 
     def claim(self, panels: int, matrix: Path | None = None) -> None:
         """Refuse whatever is wrong, before the work is done."""
-        from dar_core.drawing.saving import check_figure
+        from dar_core.drawing.saving import FIGURES, check_figure
 
         check_figure(panels, self.caption or "")
         self._outputs = Outputs("figure", [*self.inputs, *model_files(self.checkpoint, matrix)], self.overwrite)

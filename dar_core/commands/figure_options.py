@@ -5,8 +5,6 @@ from typing import Annotated
 
 from typer import Option
 
-FIGURES = (".svg", ".pdf", ".png")
-
 
 class LookName(str, Enum):
     plan = "plan"

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from dar_core.commands.figure_options import FIGURES, Caption, Layers, Legend, Look, LookName
+from dar_core.commands.figure_options import Caption, Layers, Legend, Look, LookName
 from dar_core.commands.options import (
     AsJson,
     CellSize,
@@ -77,7 +77,7 @@ def imagine(
 ) -> None:
     """Complete a partly seen map, and choose where to look for the target."""
     from dar_core.drawing.panels import checked_layers
-    from dar_core.drawing.saving import check_figure, save_figure
+    from dar_core.drawing.saving import FIGURES, check_figure, save_figure
     from dar_core.maps.formats import ros
     from dar_core.maps.formats.files import WRITERS
     from dar_core.maps.map_file import MapFile

@@ -12,7 +12,7 @@ from dar_core.drawing import legend, paths
 from dar_core.drawing.colours import LAYERS, Look
 from dar_core.drawing.items import Home, Line, Panel, Pin, back, through
 from dar_core.drawing.painter import Painter, text_width
-from dar_core.maps.grid import Field, Mask, cells_of, touching
+from dar_core.maps.grid import Field, Mask, cells_of, touching_or_at_edge
 from dar_core.maps.vocabulary import OUTSIDE, UNKNOWN, WALL, Vocabulary
 
 _WIDTH = 7 * 72  # points: the two columns of a journal's page
@@ -91,7 +91,7 @@ def _homes(panel: Panel) -> list[Home]:
 
 
 def _edge_points(home: Home, shown: Mask) -> Field:
-    at = cells_of(shown & touching(np.pad(~shown, 1, constant_values=True))[1:-1, 1:-1]) + 0.5
+    at = cells_of(shown & touching_or_at_edge(~shown)) + 0.5
     return through(home.to_sheet, at)
 
 
@@ -130,8 +130,8 @@ def _views(panels: Sequence[Panel]) -> list[Field]:
 def _ground(panel: Panel) -> str:
     """Beyond a home that is closed, and has the outside round it, all is outside."""
     for home in _homes(panel):
-        unknown = np.pad(home.grid == UNKNOWN, 1, constant_values=True)
-        rim = home.grid[(touching(unknown) & ~unknown)[1:-1, 1:-1]]
+        unknown = home.grid == UNKNOWN
+        rim = home.grid[touching_or_at_edge(unknown) & ~unknown]
         if (OUTSIDE in rim or UNKNOWN not in home.grid) and np.isin(rim, (OUTSIDE, WALL)).all():
             return "paper"
     return "unknown"

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     Shown = SemanticMap | Result | Outcome | Recording | Panel
 
-SUFFIXES = (".svg", ".pdf", ".png")
+FIGURES = (".svg", ".pdf", ".png")
 _DPI, _NOTEBOOK_DPI, _MOST_PIXELS = 300, 110, 12e6
 # Text stays text, and the same figure is the same file.
 _STYLE = {"svg.fonttype": "none", "svg.hashsalt": "dar", "pdf.fonttype": 42, "text.hinting": "none"}
@@ -63,8 +63,8 @@ def save_panels(
     carried: SemanticMap | None = None,
 ) -> None:
     """`each_panel` is called before each is drawn, and may raise to stop. A PNG carries the map `carried`."""
-    if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"Cannot write {path.name}: a figure's name must end in {' or '.join(SUFFIXES)}.")
+    if path.suffix.lower() not in FIGURES:
+        raise InputError(f"Cannot write {path.name}: a figure's name must end in {' or '.join(FIGURES)}.")
     if look not in get_args(Look):
         raise InputError(f"The look is {' or '.join(get_args(Look))}, not {look!r}.")
     if columns is not None and columns < 1:

@@ -110,10 +110,14 @@ def predict(
     matrix: KnowledgeMatrix,
     rule: Rule = PAPER,
     expected: Field | None = None,
+    around: Sequence[Surroundings] | None = None,
 ) -> list[FrontierPrediction]:
-    """`expected` is the network's odds, by (frontier, class). Where there are none, the counted base rates stand in."""
+    """`expected` is the network's odds, by (frontier, class). Where there are none, the counted base rates stand in.
+
+    `around` is the frontiers' `surroundings` under this rule, for a caller that has them already.
+    """
     places = [frontier.position for frontier in frontiers]
-    around = surroundings(seen, places, rule.distance)
+    around = around or surroundings(seen, places, rule.distance)
     evidence = Evidence.at(seen, places, around, rule.zone_m, expected)
     scores = evidence.scores(matrix.fused(rule.zero_diagonal), rule)
 

@@ -73,6 +73,12 @@ class Canvas:
         low, high = np.floor(corners.min(axis=0)), np.ceil(corners.max(axis=0))
         return slice(int(low[0]), int(high[0])), slice(int(low[1]), int(high[1]))
 
+    def square(self, cell: ArrayLike, side: float) -> Box:
+        """The canvas's cells within a square of `side` of them, round a cell of the map."""
+        centre = self.to_canvas(np.add(cell, 0.5))
+        rows, cols = (slice(max(round(at - side / 2), 0), max(round(at + side / 2), 0)) for at in centre)
+        return rows, cols
+
     def project(self, labels: Labels, beyond: int = UNKNOWN) -> Labels:
         """A map's labels on the canvas, with `beyond` past the map's edges."""
         probes = math.ceil(self.scale - 1e-9)

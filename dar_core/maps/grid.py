@@ -12,6 +12,7 @@ Cells = NDArray[np.intp]
 Cell = tuple[int, int]
 Box = tuple[slice, slice]
 Where = TypeVar("Where", Cell, Cells)
+NEIGHBOURHOOD: Cells = np.argwhere(np.ones((3, 3), bool)) - 1  # the offsets of a cell and the eight round it
 
 
 def bounding_box(mask: Mask, margin: int = 0) -> Box:
@@ -52,6 +53,11 @@ def touching(mask: Mask) -> Mask:
     beside[:, 1:] |= mask[:, :-1]
     beside[:, :-1] |= mask[:, 1:]
     return beside
+
+
+def touching_or_at_edge(mask: Mask) -> Mask:
+    """As `touching`, with everything past the grid's edge true."""
+    return touching(np.pad(mask, 1, constant_values=True))[1:-1, 1:-1]
 
 
 def cells_of(mask: Mask) -> Cells:

@@ -9,7 +9,19 @@ from scipy import ndimage
 
 from dar_core.errors import InputError
 from dar_core.maps.frame import Frame
-from dar_core.maps.grid import Cell, Field, Mask, as_cell, bounding_box, cells_of, grow, nearest, shrink, touching
+from dar_core.maps.grid import (
+    NEIGHBOURHOOD,
+    Cell,
+    Field,
+    Mask,
+    as_cell,
+    bounding_box,
+    cells_of,
+    grow,
+    nearest,
+    shrink,
+    touching,
+)
 from dar_core.maps.semantic_map import SemanticMap, reframe
 from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, GIBSON, UNKNOWN, WALL, Vocabulary
 from dar_core.navigation.projection import project
@@ -21,7 +33,6 @@ _HIT, _SOLID_RANGE = 2, (-3, 8)  # a sighting of an obstacle outweighs two of fl
 _NAMED, _UNNAMED, _MOST_VOTES = 3, 1, 15  # a detection outweighs three frames that missed the object
 STOREY_M = 1.0
 _OVERHANG_M = 0.25  # floor can show under an obstacle that begins this high
-_NEIGHBOURS = cells_of(np.ones((3, 3), bool)) - 1
 _BLIND, _HOLE, _TOO_NEAR = 1, 2, 4
 _LAYERS = {
     "known": bool,
@@ -177,7 +188,7 @@ class Mapper:
         labels = np.where(obstacles, np.maximum(label, WALL), np.where(known, np.uint8(FLOOR), np.uint8(UNKNOWN)))
         cracks = shrink(grow(known)) & ~known  # slivers between one ray and the next
         sensed, spots = np.where(known, labels, np.uint8(FLOOR)), cells_of(cracks)
-        around = (spots[:, None] + _NEIGHBOURS).clip(0, np.subtract(known.shape, 1))
+        around = (spots[:, None] + NEIGHBOURHOOD).clip(0, np.subtract(known.shape, 1))
         labels[cracks] = sensed[around[..., 0], around[..., 1]].max(axis=1)
         fringe = (labels == UNKNOWN) & touching(floor | cracks)
         origin = as_cell(storey.origin + np.array([rows.start, cols.start]))

@@ -9,13 +9,12 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from dar_core.maps.frontiers import Frontier
-from dar_core.maps.grid import Cell, Cells, Field, Mask, as_cell, bounding_box, cells_of, grow, nearest
+from dar_core.maps.grid import NEIGHBOURHOOD, Cell, Cells, Field, Mask, as_cell, bounding_box, grow, nearest
 from dar_core.maps.vocabulary import WALL
 from dar_core.planning.free_space import OPEN, FreeSpace
 from dar_core.planning.marching import clearance_speed, descend, travel_times
 
 _SMALLEST_SHARE = 0.6  # of a typical piece's area: no real one is smaller
-_AROUND = cells_of(np.ones((3, 3), bool)) - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +70,7 @@ class DistanceField:
         room_m2[0], room_m2[OPEN] = 0, np.inf
         ways = []
         for frontier, cells in reached:
-            around = self.seen.clipped(cells[:, None] + _AROUND)
+            around = self.seen.clipped(cells[:, None] + NEIGHBOURHOOD)
             beside = fitting[around[..., 0], around[..., 1]]
             region = int(beside.flat[room_m2[beside].argmax()])
             if room_m2[region] >= _SMALLEST_SHARE * self.seen.vocabulary.thing(target).area_m2:

@@ -77,10 +77,3 @@ class Conditioning:
         if self.settings.framing == "fit":
             return _PAPER_ZONE * self.canvas.size
         return self.settings.zone_m / self.cell_m
-
-    def zone(self, frontier: FrontierPrediction) -> Box:
-        """On the canvas."""
-        half = self.zone_side / 2
-        centre = self.canvas.to_canvas(np.add(frontier.position, 0.5))
-        rows, cols = (slice(max(round(at - half), 0), max(round(at + half), 0)) for at in centre)
-        return rows, cols

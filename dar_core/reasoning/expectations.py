@@ -21,7 +21,8 @@ def with_expectations(
     """`given`, with its frontiers predicted anew from a prediction for `glance`, which is of the same map."""
     places = np.reshape([frontier.position for frontier in given.frontiers], (-1, 2))
     odds = _odds(glance, prediction, places, given.settings.zone_m)
-    return replace(given, frontiers=predict(given.seen, given.frontiers, matrix, given.settings.rule, odds))
+    around = [frontier.neighbours for frontier in given.frontiers]
+    return replace(given, frontiers=predict(given.seen, given.frontiers, matrix, given.settings.rule, odds, around))
 
 
 def _odds(given: Conditioning, prediction: Prediction, places: Field, zone_m: float) -> Field:
@@ -35,9 +36,8 @@ def _odds(given: Conditioning, prediction: Prediction, places: Field, zone_m: fl
         if (seen := given.labels == FIRST_OBJECT + index).any():
             reach = max(round(_OWN_REACH * max(thing.width_m, thing.depth_m) / given.cell_m), 2)
             unseen[grow(seen, reach), index] = 0
-    odds, half = np.full((len(places), len(things)), np.nan), zone_m / 2 / given.cell_m
-    for row, centre in zip(odds, given.canvas.to_canvas(places + 0.5)):
+    odds = np.full((len(places), len(things)), np.nan)
+    for row, place, centre in zip(odds, places, given.canvas.to_canvas(places + 0.5)):
         if ((centre >= 0) & (centre < given.canvas.size)).all():
-            rows, cols = (slice(max(round(at - half), 0), round(at + half)) for at in centre)
-            row[:] = unseen[rows, cols].sum(axis=(0, 1)) * given.cell_m**2
+            row[:] = unseen[given.canvas.square(place, zone_m / given.cell_m)].sum(axis=(0, 1)) * given.cell_m**2
     return np.asarray(_ODDS_PER_M * odds / np.sqrt([thing.area_m2 for thing in things]))

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from dar_core.maps.canvas import Canvas, wall_angle
-from dar_core.maps.grid import Box, Cell, Field, cells_of, touching
+from dar_core.maps.grid import Box, Cell, Field, cells_of, touching_or_at_edge
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FLOOR
 from dar_core.reasoning.settings import Settings
@@ -52,7 +52,7 @@ def _to_cover(seen: SemanticMap) -> Field:
     """The floor that meets the unknown or, on a map with no labels, all of it."""
     floor = seen.labels == FLOOR
     if seen.objects:
-        floor &= touching(np.pad(~seen.known, 1, constant_values=True))[1:-1, 1:-1]
+        floor &= touching_or_at_edge(~seen.known)
     return np.asarray(cells_of(floor) + 0.5)
 
 

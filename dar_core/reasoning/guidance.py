@@ -133,7 +133,8 @@ class LocalBias:
         for frontier in given.frontiers:
             if frontier.predicted:
                 label, sure = given.vocabulary.label(frontier.predicted), min(math.sqrt(frontier.confidence / _SURE), 1)
-                wishes.append(Wish(label, given.zone(frontier), sure * strength * _unit(given, label)))
+                zone = given.canvas.square(frontier.position, given.zone_side)
+                wishes.append(Wish(label, zone, sure * strength * _unit(given, label)))
         return _guide(given, wishes)
 
 

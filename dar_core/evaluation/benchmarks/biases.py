@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 
 from dar_core.evaluation.benchmarks.model import Model
-from dar_core.evaluation.measures.furniture import unseen_pieces
+from dar_core.evaluation.measures.furniture import RIGHT_SIZE, unseen_pieces
 from dar_core.evaluation.measures.tables import table
 from dar_core.homes.views import walked_view
 from dar_core.maps.grid import Mask, cells_of
@@ -19,7 +19,6 @@ from dar_core.reasoning.reasoner import Reasoner
 from dar_core.reasoning.result import Result
 from dar_core.reasoning.settings import Settings
 
-RIGHT_SIZE = 0.4, 2.5  # times a typical piece's area
 _WALKED = 0.3  # share of the floor
 Change = tuple[float, float]  # with the bias off, and on
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dar_core.evaluation.benchmarks.model import Model
+from dar_core.evaluation.measures.furniture import RIGHT_SIZE
 from dar_core.evaluation.measures.plausibility import plausibility
 from dar_core.evaluation.measures.tables import table
 from dar_core.homes.examples import example_names, load_example
@@ -21,7 +22,7 @@ from dar_core.reasoning.settings import Settings
 
 SEEDS = 32
 OPENING = Settings(seed=32)  # on the first example: a whole home, in which each bias has drawn something
-_SMALLEST, _LARGEST = 0.4, 2.5  # times a typical piece's area
+_SMALLEST, _LARGEST = RIGHT_SIZE
 
 
 @dataclass(frozen=True)

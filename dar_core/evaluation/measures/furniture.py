@@ -13,6 +13,8 @@ from dar_core.maps.packing import Json
 from dar_core.maps.semantic_map import SemanticMap
 from dar_core.maps.vocabulary import FIRST_OBJECT, FLOOR, UNKNOWN
 
+RIGHT_SIZE = 0.4, 2.5  # times a typical piece's area
+
 
 def unseen_pieces(seen: SemanticMap, whole: Labels, label: int) -> tuple[NDArray[np.int32], Field]:
     """The pieces of one class, numbered, and the area of each by its number: 0 if any of it has been seen."""
